@@ -1,0 +1,1 @@
+"""What every task shares: the task protocol, the model folder and the recording folder."""

@@ -1,0 +1,48 @@
+"""The club's side of a task: one analysis behind the command, Python, MLflow and HTTP."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel
+
+from quietmark.core.model import Model, ModelInfo
+from quietmark.core.settings import Strict
+
+OptionsT = TypeVar("OptionsT", bound=Strict)
+
+
+class Answer(BaseModel, ABC):
+    """A result. Its fields are the JSON; traces for the report are private attributes."""
+
+    model: ModelInfo | None
+
+    @abstractmethod
+    def rows(self) -> list[dict[str, Any]]:
+        """The table that a command prints, rounded for reading; None where there is no value."""
+
+    @abstractmethod
+    def remarks(self) -> list[str]:
+        """The plain sentences under the table: summaries, advice, and what is missing and why."""
+
+    @abstractmethod
+    def report(self) -> str:
+        """A self-contained HTML page."""
+
+
+@dataclass(frozen=True)
+class Analysis(Generic[OptionsT]):
+    """A task package holds one as `analysis.ANALYSIS`.
+
+    Each field of `options` becomes a command-line option, a keyword and a form field, with the
+    field's description as its help. A `Path` field is a file, which HTTP takes as an upload.
+    `run` gets the models at hand by registered name, which may be none.
+    """
+
+    task: str
+    command: str
+    summary: str
+    options: type[OptionsT]
+    run: Callable[[Sequence[Path], OptionsT, Mapping[str, Model]], Answer]

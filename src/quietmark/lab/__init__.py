@@ -1,0 +1,1 @@
+"""Splits, search, validation, export, tracking and the registry."""

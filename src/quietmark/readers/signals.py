@@ -1,0 +1,57 @@
+"""What the signal readers return. Times are seconds on the recording's own clock."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+# The first line of a table, after "# ", or the "comment" tag of a clip.
+SIMULATED_TAG = "quietmark: simulated"
+
+
+@dataclass(frozen=True)
+class Marker:
+    time_s: float
+    label: str
+
+
+@dataclass(frozen=True)
+class EogRecording:
+    """Channels on one even time grid. Missing samples are NaN."""
+
+    samples: np.ndarray  # (n, channels), in the file's own units
+    rate_hz: float
+    start_s: float
+    channels: tuple[str, ...]
+    units: tuple[str | None, ...]
+    markers: tuple[Marker, ...] = ()
+    simulated: bool = False
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.samples) / self.rate_hz
+
+
+@dataclass(frozen=True)
+class ImuRecording:
+    """Both sensors at the gyroscope's times, which rise strictly and may have gaps."""
+
+    time_s: np.ndarray  # (n,)
+    gyro_dps: np.ndarray  # (n, 3), on the sensor's own x, y, z
+    acc_g: np.ndarray  # (n, 3)
+    rate_hz: float
+    simulated: bool = False
+
+
+@dataclass(frozen=True)
+class AimTrace:
+    """Where the barrel points on the target. Times rise strictly; gaps between shots are normal."""
+
+    time_s: np.ndarray  # (n,)
+    xy_mm: np.ndarray  # (n, 2)
+    rate_hz: float
+    simulated: bool = False
+    # The rest is there only where the device's file says it.
+    discipline: str | None = None
+    fired_s: np.ndarray = field(default_factory=lambda: np.empty(0))
+    impacts_mm: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))
+    is_match: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=bool))

@@ -1,0 +1,1 @@
+"""The plots and HTML that the lab and the club both show."""

@@ -1,0 +1,46 @@
+"""One look for every plot."""
+
+import base64
+import io
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
+    "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9",
+)  # fmt: skip
+INK, GREY = "#1c2733", "#8b97a3"
+
+
+def new_figure(
+    rows: int = 1, columns: int = 1, height_in: float = 3.2, width_in: float = 9.0, **grid: Any
+) -> tuple["Figure", Any]:
+    """A figure and its axes, as `subplots` gives them, without pyplot's global state."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    matplotlib.rcParams.update(
+        {
+            "axes.prop_cycle": matplotlib.cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY]),
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.edgecolor": GREY,
+            "axes.titlelocation": "left",
+            "axes.titlesize": 10,
+            "font.size": 9,
+            "legend.frameon": False,
+            "svg.hashsalt": "quietmark",  # the same plot gives the same bytes
+            "text.parse_math": False,  # a dollar sign in a name stays a dollar sign
+        }
+    )
+    figure = Figure(figsize=(width_in, height_in), layout="constrained")
+    return figure, figure.subplots(rows, columns, **grid)
+
+
+def svg_address(figure: "Figure") -> str:
+    """The figure as a `data:` address for an image element."""
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="svg", dpi=150, metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode()

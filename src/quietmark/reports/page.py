@@ -1,0 +1,43 @@
+"""Self-contained HTML pages. All text is escaped, and nothing is loaded from elsewhere."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+
+from quietmark.core.model import ModelInfo
+from quietmark.reports.figures import svg_address
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Section:
+    """Shown in this order: title, text, headline figures, plots, table."""
+
+    title: str
+    text: Sequence[str] = ()
+    headlines: Mapping[str, str] | None = None
+    figures: Sequence["Figure"] = ()
+    rows: Sequence[Mapping[str, Any]] = ()
+
+
+def render_page(
+    title: str, subtitle: str, sections: Sequence[Section], model: ModelInfo | None = None
+) -> str:
+    return _template().render(title=title, subtitle=subtitle, sections=sections, model=model)
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("quietmark.reports"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["svg_address"] = svg_address
+    return environment.get_template("page.html")
