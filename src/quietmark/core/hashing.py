@@ -18,13 +18,9 @@ def hash_file(path: Path) -> str:
 
 def hash_folder(folder: Path, ignore: Collection[str] = ()) -> str:
     """Of the files' names and bytes, less any file or folder named in `ignore`."""
-    return hash_values(
-        {
-            name.as_posix(): hash_file(path)
-            for path in _files(folder)
-            if not any(part in ignore for part in (name := path.relative_to(folder)).parts)
-        }
-    )
+    names = (path.relative_to(folder) for path in _files(folder))
+    kept = (name for name in names if set(name.parts).isdisjoint(ignore))
+    return hash_values({name.as_posix(): hash_file(folder / name) for name in kept})
 
 
 def content_id(paths: Iterable[Path]) -> str:

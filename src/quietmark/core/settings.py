@@ -1,9 +1,45 @@
 """The base of every block of `params.yaml` and of every command's options."""
 
-from pydantic import BaseModel, ConfigDict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from quietmark.errors import Refusal
 
 
 class Strict(BaseModel):
     """Frozen values that refuse unknown keys and numbers that are not finite."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def file_fields(cls) -> list[str]:
+        return [
+            name
+            for name, field in cls.model_fields.items()
+            if Path in (field.annotation, *get_args(field.annotation))
+        ]
+
+
+StrictT = TypeVar("StrictT", bound=Strict)
+
+
+def parse(kind: type[StrictT], values: Mapping[str, Any], prefix: str = "") -> StrictT:
+    """Typed values, or a refusal that names each wrong key after `prefix`."""
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        raise Refusal(" ".join(_explain(kind, fault, prefix) for fault in error.errors())) from None
+
+
+def _explain(kind: type[Strict], fault: Mapping[str, Any], prefix: str) -> str:
+    key = prefix + ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        known = f"; choose from {', '.join(kind.model_fields)}" if len(fault["loc"]) == 1 else ""
+        return f"{key} is unknown{known}."
+    if fault["type"] == "missing":
+        return f"{key} is missing."
+    message = fault["msg"].removeprefix("Value error, ").rstrip(".")
+    return f"{key}: {message} (got {fault['input']!r})." if fault["loc"] else f"{prefix}{message}."

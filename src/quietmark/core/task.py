@@ -57,7 +57,7 @@ class Context:
     domain: str
     source: Source
     seed: int
-    # Kept between runs with the same code and `train` block: for weights that no fold's data shaped.
+    # Kept while the code and the `train` block stay the same: for weights that no fold shaped.
     cache: Path
 
 
@@ -148,7 +148,7 @@ class Task(Protocol):
     def features(
         self, recordings: Mapping[str, Recording], load: Callable[[str], Columns], settings: Any
     ) -> Iterator[tuple[str, Examples]]:
-        """Each recording's id with its examples, for one domain. `load` gives `preprocess`'s arrays.
+        """One domain's recording ids with their examples. `load` gives `preprocess`'s arrays.
 
         Nothing here may be fitted across recordings: that belongs in a candidate.
         """

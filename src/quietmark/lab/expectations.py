@@ -1,0 +1,89 @@
+"""Great Expectations over one summary table for each kind of recording, with Data Docs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import great_expectations as gx
+import pandas as pd
+from great_expectations.data_context.types.base import (
+    DataContextConfig,
+    InMemoryStoreBackendDefaults,
+    ProgressBarsConfig,
+)
+
+from quietmark.core.task import Check
+from quietmark.lab.files import empty_folder
+
+
+def failed_checks(
+    summaries: pd.DataFrame, checks: Sequence[Check], docs_folder: Path
+) -> list[tuple[str, Check]]:
+    """Each `recording` that fails a check. A missing value fails too: ranges alone skip it."""
+    context = gx.get_context(
+        project_config=DataContextConfig(
+            store_backend_defaults=InMemoryStoreBackendDefaults(),
+            progress_bars=ProgressBarsConfig(globally=False),
+            analytics_enabled=False,
+        )
+    )
+    for site in context.get_site_names():
+        context.delete_data_docs_site(site)
+    context.add_data_docs_site(
+        "recordings",
+        {
+            "class_name": "SiteBuilder",
+            "show_how_to_buttons": False,
+            "site_index_builder": {"class_name": "DefaultSiteIndexBuilder"},
+            "store_backend": {
+                "class_name": "TupleFilesystemStoreBackend",
+                "base_directory": str(empty_folder(docs_folder)),
+            },
+        },
+    )
+    source = context.data_sources.add_pandas("summaries")
+    failures = set()
+    for kind, table in summaries.groupby("kind"):
+        numbered = {number: check for number, check in enumerate(checks) if check.kind == kind}
+        suite = context.suites.add(
+            gx.ExpectationSuite(
+                name=kind,
+                expectations=[
+                    expectation
+                    for number, check in numbered.items()
+                    for expectation in _expectations(number, check)
+                ],
+            )
+        )
+        batch = source.add_dataframe_asset(kind).add_batch_definition_whole_dataframe(kind)
+        definition = context.validation_definitions.add(
+            gx.ValidationDefinition(name=kind, data=batch, suite=suite)
+        )
+        columns = dict.fromkeys(["recording", *(check.column for check in numbered.values())])
+        outcome = definition.run(
+            batch_parameters={"dataframe": table.reindex(columns=list(columns))},
+            result_format={
+                "result_format": "COMPLETE",
+                "unexpected_index_column_names": ["recording"],
+            },
+            run_id=gx.RunIdentifier(run_name=kind),
+        )
+        failures |= {
+            (row["recording"], result.expectation_config.meta["check"])
+            for result in outcome.results
+            if not result.success
+            for row in result.result["unexpected_index_list"]
+        }
+    context.build_data_docs()
+    return [(recording, checks[number]) for recording, number in sorted(failures)]
+
+
+def _expectations(number: int, check: Check) -> list[gx.expectations.Expectation]:
+    shared = {"column": check.column, "notes": check.remedy, "meta": {"check": number}}
+    expectations = [gx.expectations.ExpectColumnValuesToNotBeNull(**shared)]
+    if check.low is not None or check.high is not None:
+        expectations.append(
+            gx.expectations.ExpectColumnValuesToBeBetween(
+                min_value=check.low, max_value=check.high, **shared
+            )
+        )
+    return expectations

@@ -1,0 +1,39 @@
+"""A hash of the installed code that a task's stages run. DVC does not follow imports; this does."""
+
+from functools import cache
+from pathlib import Path
+
+import grimp
+
+from quietmark.core.catalogue import PACKAGE_FOLDER, package_of
+from quietmark.core.hashing import hash_file, hash_folder, hash_values
+
+
+def template_folder() -> Path:
+    """Where `dvc.yaml` and its companions lie: in the checkout, or in the installed wheel."""
+    packaged = PACKAGE_FOLDER / "template"
+    return packaged if packaged.is_dir() else PACKAGE_FOLDER.parents[1]
+
+
+def modules_behind(*modules: str) -> set[str]:
+    return set(modules).union(*map(_import_graph().find_upstream_modules, modules))
+
+
+def source_of(module: str) -> Path:
+    path = PACKAGE_FOLDER.parent.joinpath(*module.split("."))
+    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+
+
+def code_hash(task: str, caller: str) -> str:
+    """Of the task, of the module that drives it, of all that both import, and of the lock file."""
+    modules = modules_behind(f"{package_of(task)}.task", caller)
+    return hash_values(
+        {module: hash_file(source_of(module)) for module in modules},
+        hash_folder(PACKAGE_FOLDER / "reports" / "templates"),
+        hash_file(template_folder() / "requirements.lock"),
+    )
+
+
+@cache
+def _import_graph() -> grimp.ImportGraph:
+    return grimp.build_graph("quietmark", cache_dir=None, exclude_type_checking_imports=True)

@@ -1,0 +1,77 @@
+"""One task in one workspace: its settings, and where each of its stages writes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from quietmark.core.catalogue import load_task
+from quietmark.core.settings import parse
+from quietmark.core.task import Task
+from quietmark.errors import Refusal
+from quietmark.lab.params import Params, TaskParams, read_params
+from quietmark.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Job:
+    workspace: Workspace
+    name: str
+
+    @cached_property
+    def task(self) -> Task:
+        return load_task(self.name)
+
+    @cached_property
+    def params(self) -> Params:
+        return read_params(self.workspace.root)
+
+    @property
+    def task_params(self) -> TaskParams:
+        if self.name not in self.params.tasks:
+            known = ", ".join(self.params.tasks)
+            raise Refusal(f"params.yaml has no task {self.name!r}. Choose from: {known}.")
+        return self.params.tasks[self.name]
+
+    def settings(self, block: str) -> Any:
+        prefix = f"params.yaml: tasks.{self.name}.{block}."
+        return parse(self.task.blocks[block], getattr(self.task_params, block), prefix)
+
+    @property
+    def simulated(self) -> Path:
+        return self._under("data/simulated")
+
+    @property
+    def manifest(self) -> Path:
+        return self._under("data/validated").with_suffix(".json")
+
+    @property
+    def preprocessed(self) -> Path:
+        return self._under("data/preprocessed")
+
+    @property
+    def features(self) -> Path:
+        return self._under("data/features")
+
+    @property
+    def contests(self) -> Path:
+        return self._under("data/contests")
+
+    @property
+    def models(self) -> Path:
+        return self._under("models")
+
+    @property
+    def results(self) -> Path:
+        return self._under("results")
+
+    @property
+    def cache(self) -> Path:
+        return self.workspace.state / "cache" / self.name
+
+    def _under(self, folder: str) -> Path:
+        return self.workspace.root / folder / self.name
+
+
+def all_jobs(workspace: Workspace) -> list[Job]:
+    return [Job(workspace, name) for name in read_params(workspace.root).tasks]

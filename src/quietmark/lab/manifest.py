@@ -1,0 +1,105 @@
+"""Which recordings each model trains on. Derived from the recording folders, never edited."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from quietmark.core.hashing import hash_values
+from quietmark.core.model import Source, model_name
+from quietmark.core.recording import Recording, Side
+from quietmark.errors import Refusal
+from quietmark.lab.job import Job
+from quietmark.lab.splits import sides_of
+
+
+class Entry(BaseModel):
+    folder: str  # from the workspace's root
+    hash: str
+    side: Side
+
+
+class DataSet(BaseModel):
+    name: str
+    domain: str
+    source: Source
+    entries: list[Entry]
+
+    @property
+    def hash(self) -> str:
+        return hash_values(sorted((entry.hash, entry.side) for entry in self.entries))
+
+
+class Manifest(BaseModel):
+    data_sets: list[DataSet]
+    # By model name: how many more labelled real examples its training side needs.
+    missing_examples: dict[str, int]
+
+    @classmethod
+    def read(cls, job: Job) -> "Manifest":
+        return cls.model_validate_json(job.manifest.read_bytes())
+
+
+def recording_folders(root: Path, kinds: Sequence[str]) -> list[Path]:
+    """The folders under `root/<kind>`, hidden ones aside."""
+    return [path for kind in kinds for path in sorted(root.glob(f"{kind}/[!.]*")) if path.is_dir()]
+
+
+def require_pulled(job: Job) -> None:
+    absent = [
+        pointer
+        for kind in job.task_params.kinds
+        for pointer in sorted(job.workspace.raw.glob(f"{kind}/*.dvc"))
+        if not pointer.with_suffix("").is_dir()
+    ]
+    if absent:
+        first = absent[0].relative_to(job.workspace.root)
+        raise Refusal(
+            f"The data of {len(absent)} {job.name} recording(s) is not here, such as {first}. "
+            "Run: dvc pull"
+        )
+
+
+def choose_data(
+    job: Job,
+    recordings: Sequence[Recording],
+    hashes: Mapping[Path, str],
+    examples: Mapping[Path, float],
+) -> Manifest:
+    """Each domain's real recordings if there are enough, and otherwise its simulated ones."""
+    pools: dict[tuple[str, Source], dict[str, Recording]] = defaultdict(dict)
+    for recording in recordings:
+        pools[recording.about.domain, recording.about.source][recording.id] = recording
+    sides = {
+        source: sides_of(each.about for each in recordings if each.about.source == source)
+        for source in ("real", "simulated")
+    }
+    manifest = Manifest(data_sets=[], missing_examples={})
+    for domain in sorted({domain for domain, _ in pools}):
+        name = model_name(job.name, domain)
+        for_training = sum(
+            examples[each.folder]
+            for each in pools[domain, "real"].values()
+            if sides["real"][each.about.athlete] == "train"
+        )
+        missing = max(0, job.task_params.minimum_examples - int(for_training))
+        manifest.missing_examples[name] = missing
+        source: Source = "simulated" if missing else "real"
+        entries = [
+            Entry(
+                folder=each.folder.relative_to(job.workspace.root).as_posix(),
+                hash=hashes[each.folder],
+                side=sides[source][each.about.athlete],
+            )
+            for each in pools[domain, source].values()
+        ]
+        # A stray simulated file is no data set for a domain that the simulator does not cover.
+        covered = any(
+            each.folder.is_relative_to(job.simulated) for each in pools[domain, source].values()
+        )
+        if covered or not missing:
+            manifest.data_sets.append(
+                DataSet(name=name, domain=domain, source=source, entries=entries)
+            )
+    return manifest

@@ -1,0 +1,58 @@
+"""A task's scores with intervals from a bootstrap over groups."""
+
+import math
+import warnings
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from quietmark.core.model import Score
+from quietmark.core.task import Columns
+
+RESAMPLES = 300
+
+
+def columns_of(table: pd.DataFrame) -> Columns:
+    return {name: column.to_numpy() for name, column in table.items()}
+
+
+def resampled_rows(groups: pd.Series, seed: int) -> list[np.ndarray]:
+    """Row positions for each resample of whole groups."""
+    members = list(groups.groupby(groups.to_numpy()).indices.values())
+    draws = np.random.default_rng(seed).integers(len(members), size=(RESAMPLES, len(members)))
+    return [np.concatenate([members[group] for group in draw]) for draw in draws]
+
+
+def bootstrap(
+    score: Callable[[Columns], Mapping[str, float]], table: pd.DataFrame, seed: int
+) -> dict[str, Score]:
+    columns = columns_of(table)
+    values = score(columns)
+    # A resample may hold one class or one value, where a metric is undefined.
+    with warnings.catch_warnings(action="ignore"):
+        resamples = pd.DataFrame(
+            score({name: column[rows] for name, column in columns.items()})
+            for rows in resampled_rows(table["group"], seed)
+        )
+        low, high = resamples.quantile(0.025), resamples.quantile(0.975)
+    has_spread = table["group"].nunique() > 1
+    return {
+        name: Score(
+            value=_rounded(value),
+            low=_rounded(low[name]) if has_spread else None,
+            high=_rounded(high[name]) if has_spread else None,
+        )
+        for name, value in values.items()
+    }
+
+
+def describe(score: Score) -> str:
+    if score.value is None:
+        return "undefined"
+    interval = "" if score.low is None else f" ({score.low:.3g} to {score.high:.3g})"
+    return f"{score.value:.3g}{interval}"
+
+
+def _rounded(value: float) -> float | None:
+    return float(f"{value:.5g}") if math.isfinite(value) else None

@@ -1,0 +1,101 @@
+"""The `validate` stage: check every recording, then write the manifest or list what failed."""
+
+import json
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from quietmark.core.hashing import hash_folder
+from quietmark.core.recording import Recording
+from quietmark.core.task import Check
+from quietmark.errors import Refusal
+from quietmark.lab.files import write_text
+from quietmark.lab.fingerprint import code_hash
+from quietmark.lab.job import Job
+from quietmark.lab.manifest import choose_data, recording_folders, require_pulled
+
+log = logging.getLogger(__name__)
+
+
+def validate(job: Job) -> None:
+    require_pulled(job)
+    kinds = job.task_params.kinds
+    folders = recording_folders(job.simulated, kinds) + recording_folders(job.workspace.raw, kinds)
+    kept = job.cache / "summaries" / code_hash(job.name, __name__)
+    recordings, hashes, summaries, problems = [], {}, {}, []
+    for folder in folders:
+        try:
+            recording = Recording.open(folder)
+        except Refusal as refusal:
+            problems.append(str(refusal))
+            continue
+        if recording.about.excluded:
+            continue
+        hashes[folder] = hash_folder(folder)
+        try:
+            summaries[folder] = _summary(job, recording, kept / f"{hashes[folder]}.json")
+        except (Refusal, OSError) as refusal:
+            problems.append(f"{_label(recording)}: {refusal}")
+            continue
+        recordings.append(recording)
+
+    docs = job.workspace.state / "data-docs" / job.name
+    problems += [
+        f"{_label(recording)}: {fault}"
+        for recording, fault in faults(
+            job.task.checks, recordings, [summaries[each.folder] for each in recordings], docs
+        )
+    ]
+    if problems:
+        raise Refusal(
+            "\n".join(
+                [
+                    f"Validation of {job.name} found {len(problems)} problem(s):",
+                    *(f"  {problem}" for problem in problems),
+                    'To train without a recording: quietmark exclude ID --reason "..."',
+                    f"Data Docs: {docs / 'index.html'}",
+                ]
+            )
+        )
+    examples = {folder: summary.get("examples", 0) for folder, summary in summaries.items()}
+    manifest = choose_data(job, recordings, hashes, examples)
+    write_text(job.manifest, manifest.model_dump_json(indent=1))
+    log.info("%d recordings pass, %d excluded", len(recordings), len(folders) - len(recordings))
+
+
+def faults(
+    checks: Sequence[Check],
+    recordings: Sequence[Recording],
+    summaries: Sequence[dict[str, float]],
+    docs: Path,
+) -> list[tuple[Recording, str]]:
+    """Each failed check, as its cause and its remedy."""
+    from quietmark.lab.expectations import failed_checks
+
+    if not recordings:
+        return []
+    names = [f"{each.folder.parents[1].name}/{each.kind}/{each.id}" for each in recordings]
+    table = pd.DataFrame(summaries, dtype=float).assign(
+        recording=names, kind=[each.kind for each in recordings]
+    )
+    position = {name: row for row, name in enumerate(names)}
+    found = []
+    for name, check in failed_checks(table, checks, docs):
+        value = summaries[position[name]].get(check.column, float("nan"))
+        cause = check.cause.format(value=value).rstrip(".")
+        found.append((recordings[position[name]], f"{cause}. {check.remedy}"))
+    return found
+
+
+def _summary(job: Job, recording: Recording, kept: Path) -> dict[str, float]:
+    if not kept.exists():
+        summary = job.task.summarise(recording)
+        write_text(kept, json.dumps({name: float(value) for name, value in summary.items()}))
+    return json.loads(kept.read_bytes())
+
+
+def _label(recording: Recording) -> str:
+    files = ", ".join(path.name for path in sorted(recording.folder.glob("device/*")))
+    return f"{recording.id} ({files}, athlete {recording.about.athlete})"

@@ -1,0 +1,57 @@
+"""Where things lie in a workspace: the checkout itself, or a folder made by `quietmark init`."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from quietmark.core.model import CARD_FILE, Model
+from quietmark.errors import Refusal
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def find(cls) -> "Workspace | None":
+        """The workspace that holds the current folder."""
+        for folder in (Path.cwd(), *Path.cwd().parents):
+            if (folder / "dvc.yaml").is_file() and (folder / "bentofile.yaml").is_file():
+                return cls(folder)
+        return None
+
+    @classmethod
+    def require(cls) -> "Workspace":
+        if workspace := cls.find():
+            return workspace
+        raise Refusal("This is not a workspace. Change to one, or make one: quietmark init DIR")
+
+    @property
+    def in_experiment(self) -> bool:
+        return "DVC_EXP_BASELINE_REV" in os.environ
+
+    @property
+    def home(self) -> Path:
+        """The root that outlasts this run: a queued experiment works in a temporary copy."""
+        return Path(os.environ.get("DVC_ROOT", self.root)) if self.in_experiment else self.root
+
+    @property
+    def state(self) -> Path:
+        """What is local to this clone, and neither git's nor DVC's."""
+        return self.home / ".quietmark"
+
+    @property
+    def raw(self) -> Path:
+        return self.root / "data" / "raw"
+
+    @property
+    def champions(self) -> Path:
+        """Copies of the registry's champions, so that analysis needs no MLflow."""
+        return self.state / "champions"
+
+
+def open_models(folder: Path) -> dict[str, Model]:
+    """By registered name: the model in `folder`, or those in the folders inside it."""
+    inside = [card.parent for card in sorted(folder.glob(f"*/{CARD_FILE}"))]
+    models = map(Model, inside or [folder])
+    return {model.card.name: model for model in models}
