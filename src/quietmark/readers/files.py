@@ -1,0 +1,99 @@
+"""A user's file as bytes or text, within stated limits."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from quietmark.errors import Refusal
+
+MB = 1_000_000
+MAX_FILE_BYTES = 500 * MB
+MAX_ARCHIVE_MEMBERS = 1_000
+
+# What a file's first bytes say that it is, for naming the wrong kind.
+_SIGNATURES = {
+    b"%PDF": "a PDF",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"\x1f\x8b": "a gzip archive",
+    b"\xd0\xcf\x11\xe0": "an old Excel workbook or a SCATT file",
+    b"MATLAB": "a MATLAB file",
+    b"XDF:": "an XDF recording",
+    b"0       ": "an EDF recording",
+    b"\xffBIOSEMI": "a BDF recording",
+}
+
+
+def first_bytes(path: Path, count: int = 4096) -> bytes:
+    """The start of a file, once it is known to exist and to be neither empty nor too large."""
+    if path.is_dir():
+        raise Refusal(f"{path.name} is a folder. Give the file inside it.")
+    if not path.is_file():
+        raise Refusal(f"There is no file {path}. Check the name.")
+    check_size(path.name, path.stat().st_size)
+    try:
+        with path.open("rb") as file:
+            start = file.read(count)
+    except OSError as error:
+        raise Refusal(f"{path.name} cannot be opened: {error.strerror}.") from error
+    if not start:
+        raise Refusal(f"{path.name} is empty. Export it again.")
+    return start
+
+
+def check_size(name: str, size_bytes: int, limit_bytes: int = MAX_FILE_BYTES) -> None:
+    if size_bytes > limit_bytes:
+        raise Refusal(
+            f"{name} holds {size_bytes / MB:,.0f} MB, and the limit is {limit_bytes // MB} MB. "
+            "Export a shorter stretch or fewer columns."
+        )
+
+
+def binary_kind(start: bytes) -> str | None:
+    """What a file that begins so is, in words, or None for text."""
+    if start[4:8] == b"ftyp":
+        return "a video"
+    if b"\n" in start[:256] and start.startswith(b"0 "):
+        return None
+    for signature, kind in _SIGNATURES.items():
+        if start.startswith(signature):
+            return kind
+    return None
+
+
+def decode(name: str, data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Refusal(
+            f"{name} is not UTF-8 text (line {line}). If it is a table, save it as "
+            '"CSV UTF-8" or as xlsx.'
+        ) from error
+
+
+@contextmanager
+def damaged(name: str, kind: str) -> Iterator[None]:
+    """Around another library's parser, whose errors on a broken file share no narrower base."""
+    try:
+        yield
+    except Refusal:
+        raise
+    except Exception as error:
+        raise Refusal(
+            f"{name} is cut short, damaged or not {kind}. Copy or export it again."
+        ) from error
+
+
+@contextmanager
+def open_archive(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> Iterator[zipfile.ZipFile]:
+    with damaged(path.name, "a zip archive or a workbook"), zipfile.ZipFile(path) as archive:
+        members = archive.infolist()
+        if len(members) > MAX_ARCHIVE_MEMBERS:
+            raise Refusal(
+                f"{path.name} holds {len(members):,} files, and the limit is "
+                f"{MAX_ARCHIVE_MEMBERS:,}. Give one recording at a time."
+            )
+        check_size(f"{path.name}, unpacked,", sum(m.file_size for m in members), limit_bytes)
+        yield archive

@@ -1,0 +1,348 @@
+"""The one table reader: CSV, TSV and xlsx, as users save them."""
+
+import codecs
+import csv
+import datetime
+import io
+import math
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from quietmark.errors import Refusal
+from quietmark.readers import spelling
+from quietmark.readers.files import MB, binary_kind, decode, first_bytes
+from quietmark.readers.layout import Layout, find_layout, key, split_rows
+from quietmark.readers.signals import SIMULATED_TAG
+from quietmark.readers.workbook import read_sheets
+
+MAX_COLUMNS = 2_000
+MAX_CELLS = 100_000_000
+_HEAD_BYTES = 128_000
+_CHUNK_CELLS = 1_000_000
+
+
+class Table:
+    """Named columns. A name matches whatever its case and punctuation: `Time (s)` is `time_s`."""
+
+    def __init__(self, name: str, data: bytes, layout: Layout, from_workbook: bool = False) -> None:
+        self.name = name
+        self._layout = layout
+        self._data = data
+        self._from_workbook = from_workbook
+        named = {at: heading for at, heading in enumerate(layout.headings) if heading}
+        self.headings = list(named.values())  # as the file spells them
+        self.columns = [heading.lower() for heading in self.headings]
+        self._positions: dict[str, list[int]] = {}
+        for at, heading in named.items():
+            self._positions.setdefault(key(heading), []).append(at)
+
+        above = io.BytesIO(data)
+        self.preamble = decode(name, b"".join(islice(above, layout.lines_above_rows)))
+        self._rows_start = above.tell()
+        self.simulated = key(SIMULATED_TAG) in key(self.preamble)
+        self._marks = spelling.marks_shown({cell for row in layout.first_rows for cell in row})
+        # One spare column catches a row that is longer than the header.
+        self._width = 1 + max(map(len, [layout.headings, *layout.first_rows]))
+        self._check_limits()
+        self._check_last_row()
+        self._length, self._parsed = self._parse()
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __contains__(self, name: str) -> bool:
+        return key(name) in self._positions
+
+    def find(self, *names: str) -> str | None:
+        """The first of these names that is a column."""
+        return next((name for name in names if name in self), None)
+
+    def require(self, *names: str) -> None:
+        if missing := [name for name in names if name not in self]:
+            raise Refusal(
+                f"{self.name} has no column {' or '.join(missing)}; its columns are "
+                f"{listed(self.headings)}. Name the columns in a header row."
+            )
+
+    def where(self, row: int) -> str:
+        """A row's place in the file, for a message."""
+        return f"{self.name}, row {self._line_numbers[min(row, len(self._line_numbers) - 1)]}"
+
+    def texts(self, name: str) -> list[str]:
+        return self._texts(self._position(name))
+
+    def numbers(self, name: str) -> np.ndarray:
+        """A column as float64, with NaN for an empty cell."""
+        parsed = self._parsed.get(self._position(name))
+        return self._spelled_numbers(name) if parsed is None else parsed.copy()
+
+    def is_numeric(self, name: str) -> bool:
+        """Whether most of a column's first filled cells are numbers."""
+        at = self._position(name)
+        cells = [row[at] for row in self._layout.first_rows if at < len(row)]
+        filled = [cell for cell in cells if cell.strip() not in spelling.MISSING]
+        return at in self._parsed or 2 * sum(map(spelling.is_number, filled)) > len(filled)
+
+    def dates(self, name: str) -> list[datetime.date | None]:
+        cells = self.texts(name)
+        day_first = spelling.day_comes_first(cells)
+        dates: dict[str, datetime.date | None] = dict.fromkeys(spelling.MISSING)
+        for row, cell in enumerate(cells):
+            if cell in dates:
+                continue
+            readings = spelling.date_readings(cell, day_first)
+            if len(readings) != 1:
+                meanings = " or ".join(f"{d.day} {d:%B}" for d in sorted(readings))
+                cause = f"could be {meanings}" if readings else "is not a date with a full year"
+                raise Refusal(
+                    f"{self.where(row)}: {name} {_quoted(cell)} {cause}. "
+                    "Write dates as year-month-day, such as 2024-03-31."
+                )
+            dates[cell] = readings.pop()
+        return [dates[cell] for cell in cells]
+
+    def _position(self, name: str) -> int:
+        self.require(name)
+        first, *others = self._positions[key(name)]
+        if others:
+            raise Refusal(f"{self.name} has two columns named {name}. Rename or delete one.")
+        return first
+
+    def _check_limits(self) -> None:
+        if self._width > MAX_COLUMNS + 1:
+            raise Refusal(
+                f"{self.name} has more than {MAX_COLUMNS:,} columns, which is the limit. "
+                "Give each sample a row, and each signal a column."
+            )
+        if self._data.count(b"\n") * (self._width - 1) > MAX_CELLS:
+            raise Refusal(
+                f"{self.name} has more than {MAX_CELLS:,} cells, which is the limit. "
+                "Export a shorter stretch or fewer columns."
+            )
+
+    def _check_last_row(self) -> None:
+        """People leave out a row's empty last cells, but a program that never does was cut off."""
+        rows = self._layout.first_rows[:-1]
+        last = self._data[self._data.rfind(b"\n") + 1 :]
+        if len(rows) < 3 or not last.strip() or last.startswith(b"#") or b'"' in last:
+            return
+        if last.count(self._layout.separator.encode()) + 1 < min(map(len, rows)):
+            raise Refusal(
+                f"{self.name} stops in the middle of its last row, so it was cut short. "
+                "Copy it again, or delete that row."
+            )
+
+    @cached_property
+    def _blank_row(self) -> re.Pattern[bytes]:
+        # In a single column, "" is how a missing sample is written.
+        quote = '"' if len(self.headings) > 1 else ""
+        cells = re.escape(f" \t{self._layout.separator}{quote}")
+        return re.compile(rf"\n(?:[{cells}]*|# [^\n]*)(?=\n|\Z)".encode())
+
+    def _chunks(self, **options: Any) -> Iterator[pd.DataFrame]:
+        separator = self._layout.separator
+        rows = self._blank_row.sub(b"", memoryview(self._data)[max(self._rows_start - 1, 0) :])
+        header = separator.join(map(str, range(self._width))) + "\n" * (not self._rows_start)
+        rows = header.encode() + rows
+        try:
+            yield from pd.read_csv(
+                io.BytesIO(rows),
+                sep=r"\s+" if separator == " " else separator,
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                keep_default_na=False,
+                low_memory=False,
+                chunksize=_CHUNK_CELLS // self._width,
+                **options,
+            )
+        except UnicodeDecodeError:
+            decode(self.name, self._data)
+            raise
+        except pd.errors.ParserError as error:
+            if found := re.search(r"fields in line (\d+)", str(error)):
+                raise self._too_long(int(found[1]) - 2) from error
+            raise Refusal(
+                f"{self.name} has a quotation mark that is never closed, or was cut short. "
+                "Save it again from a spreadsheet."
+            ) from error
+
+    def _parse(self) -> tuple[int, dict[int, np.ndarray]]:
+        """The row count, and each column that is plainly numbers. The others are read on demand."""
+        shown = self._marks[0] or self._usual_marks()
+        decimal = "," if shown == {","} and self._layout.separator != "," else "."
+        certain = shown == {decimal} or self._from_workbook
+        if self._from_workbook:
+            decimal = "."
+        parts: dict[int, list[np.ndarray]] = {at: [] for at in range(len(self._layout.headings))}
+        length = 0
+        precision = "round_trip" if len(self._data) < MB else None
+        for chunk in self._chunks(
+            decimal=decimal, na_values=spelling.MISSING, float_precision=precision
+        ):
+            beyond = chunk.iloc[:, len(self._layout.headings) :].notna().to_numpy().any(axis=1)
+            if beyond.any():
+                raise self._too_long(length + int(beyond.argmax()))
+            length += len(chunk)
+            for at in list(parts):
+                column = chunk[str(at)]
+                plain = column.dtype.kind in ("iuf" if certain else "iu")
+                if plain and not np.isinf(values := column.to_numpy(np.float64)).any():
+                    parts[at].append(values)
+                else:
+                    del parts[at]
+        return length, {at: np.concatenate([[], *parts.pop(at)]) for at in list(parts)}
+
+    def _too_long(self, row: int) -> Refusal:
+        return Refusal(
+            f"{self.where(row)} has more cells than the header. Name every column; if numbers "
+            "have decimal commas, separate the cells with semicolons."
+        )
+
+    def _usual_marks(self) -> set[str]:
+        """The decimal marks to be expected with this separator, where no cell shows one."""
+        if len(self._layout.headings) == 1 and b'"' not in self._data[self._rows_start :][:MB]:
+            return {".", ","}  # a spreadsheet that groups with commas would have quoted them
+        return {","} if self._layout.separator == ";" else {"."}
+
+    def _texts(self, at: int) -> list[str]:
+        chunks = self._chunks(usecols=[str(at)], dtype=object, na_filter=False)
+        return [cell.strip() for chunk in chunks for cell in chunk[str(at)].tolist()]
+
+    def _spelled_numbers(self, name: str) -> np.ndarray:
+        cells = self.texts(name)
+        distinct = {cell: spelling.tidy(cell) for cell in cells if cell not in spelling.MISSING}
+        decimal, thousands = spelling.marks_shown(distinct.values())
+        if not decimal and not thousands:
+            decimal, thousands = self._marks
+        if not decimal and not thousands:
+            decimal = self._usual_marks()
+            if all(spelling.doubtful_mark(cell) == "." for cell in distinct.values()):
+                decimal = {"."}  # three decimals throughout, as programs write seconds
+        if self._from_workbook:
+            decimal, thousands = decimal | {"."}, thousands - {"."}
+
+        values = dict.fromkeys(spelling.MISSING, math.nan)
+        for cell, tidy in distinct.items():
+            mark = spelling.doubtful_mark(tidy)
+            if mark and (mark in decimal) == (mark in thousands):
+                raise Refusal(
+                    f"{self.where(cells.index(cell))}: {name} {_quoted(cell)} could be a fraction "
+                    f"or {tidy.replace(mark, '')}. Write it as {tidy}0 or {tidy.replace(mark, '')}."
+                )
+            value = spelling.parse_number(tidy.replace(mark, "") if mark in thousands else tidy)
+            if value is None or math.isinf(value):
+                raise Refusal(
+                    f"{self.where(cells.index(cell))}: {name} is {_quoted(cell)}, which is not a "
+                    "number. Write a plain number there, or leave the cell empty."
+                )
+            values[cell] = value
+        return np.fromiter(map(values.__getitem__, cells), np.float64, len(cells))
+
+    @cached_property
+    def _line_numbers(self) -> np.ndarray:
+        lines = np.arange(self._data.count(b"\n", self._rows_start) + 1)
+        kept = np.ones(len(lines), dtype=bool)
+        rows = b"\n" + self._data[self._rows_start :]
+        line = position = 0
+        for blank in self._blank_row.finditer(rows):
+            line += rows.count(b"\n", position, blank.start())
+            position = blank.start()
+            kept[line] = False
+        return lines[kept] + self._layout.lines_above_rows + 1
+
+
+def read_table(path: Path | str, required: Sequence[str] = ()) -> Table:
+    """A table with at least the required columns, from a text file or a workbook."""
+    path = Path(path)
+    if not first_bytes(path).startswith(b"PK\x03\x04"):
+        return parse_table(path.name, path.read_bytes(), required)
+    sheets = {
+        title: (text, layout)
+        for title, text in read_sheets(path).items()
+        if (layout := find_layout(_head(path.name, text), required, separators="\t"))
+    }
+    if not sheets:
+        raise _no_header(path.name, required)
+    wanted = {key(name) for name in required}
+    fitting = [
+        title
+        for title, (_, layout) in sheets.items()
+        if wanted <= set(map(key, layout.headings)) and (wanted or layout.has_numbers)
+    ]
+    if len(fitting) > 1:
+        raise Refusal(
+            f"{path.name} has such a table on several sheets: {listed(fitting)}. "
+            "Save the one that you mean on its own."
+        )
+    table = Table(path.name, *sheets[(fitting or list(sheets))[0]], from_workbook=True)
+    table.require(*required)
+    return table
+
+
+def parse_table(name: str, data: bytes, required: Sequence[str] = ()) -> Table:
+    """A text table that is already in memory, such as a member of an archive."""
+    data = _plain_lines(name, data)
+    layout = find_layout(_head(name, data), required)
+    if layout is None:
+        raise _no_header(name, required)
+    table = Table(name, data, layout)
+    table.require(*required)
+    return table
+
+
+def parse_rows(name: str, data: bytes, separator: str, headings: Sequence[str]) -> Table:
+    """Rows with no header of their own, under the headings that their format gives them."""
+    data = _plain_lines(name, data)
+    try:
+        rows = [row for row in islice(split_rows(_head(name, data), separator), 200) if any(row)]
+    except csv.Error as error:
+        raise Refusal(f"{name} is damaged. Export it again.") from error
+    return Table(name, data, Layout(separator, list(headings), 0, rows))
+
+
+def write_table(
+    path: Path, frame: pd.DataFrame, simulated: bool = False, decimals: int = 6
+) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        if simulated:
+            file.write(f"# {SIMULATED_TAG}\n")
+        frame.round(decimals).to_csv(file, index=False, lineterminator="\n")
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    """Names for a message, cut to fit a line or two."""
+    shown = ", ".join(" ".join(name.split())[:40] for name in names[:most])
+    return shown + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def _quoted(cell: str) -> str:
+    return repr(cell[:40])
+
+
+def _plain_lines(name: str, data: bytes) -> bytes:
+    if kind := binary_kind(data[:256]):
+        raise Refusal(f"{name} is {kind}, not a table. Give a CSV, TSV or xlsx file.")
+    if b"\0" in data:
+        raise Refusal(
+            f"{name} is damaged, or is not UTF-8 text. If it is a table, save it as "
+            '"CSV UTF-8" or as xlsx.'
+        )
+    data = data.removeprefix(codecs.BOM_UTF8)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def _head(name: str, data: bytes) -> str:
+    whole = len(data) <= _HEAD_BYTES
+    return decode(name, data if whole else data[: data.rfind(b"\n", 0, _HEAD_BYTES) + 1])
+
+
+def _no_header(name: str, required: Sequence[str]) -> Refusal:
+    names = f": {', '.join(required)}" if required else ""
+    return Refusal(f"{name} has no header row. Add a first row that names the columns{names}.")

@@ -1,0 +1,54 @@
+"""An xlsx workbook's sheets as tab-separated text."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+from quietmark.errors import Refusal
+from quietmark.readers.files import MB, damaged, open_archive
+
+MAX_UNPACKED_BYTES = 200 * MB
+MAX_CELLS = 10_000_000
+
+
+def read_sheets(path: Path) -> dict[str, bytes]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    with open_archive(path, MAX_UNPACKED_BYTES) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            raise Refusal(f"{path.name} is an archive, not a table. Give a CSV, TSV or xlsx file.")
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/") and _cells_spanned(archive.read(name)) > MAX_CELLS:
+                raise Refusal(
+                    f"A sheet of {path.name} spans more than {MAX_CELLS:,} cells, which is the "
+                    "limit. Delete any stray far-off cell, or save the sheet as CSV."
+                )
+    with damaged(path.name, "an xlsx workbook"), path.open("rb") as file:
+        book = CalamineWorkbook.from_filelike(file)
+        return {
+            sheet.name: _as_text(book.get_sheet_by_name(sheet.name).to_python(False))
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
+        }
+
+
+def _cells_spanned(sheet: bytes) -> int:
+    """The library lays a sheet out in full, so one far-off cell could take all memory."""
+    columns = rows = 0
+    # Cells that are only formatted close their own tag, and take no room.
+    for letters, row in re.findall(rb'c r="([A-Z]+)(\d+)"[^>/]*>', sheet):
+        column = 0
+        for letter in letters:
+            column = column * 26 + letter - ord("A") + 1
+        columns, rows = max(columns, column), max(rows, int(row))
+    return columns * rows
+
+
+def _as_text(rows: list[list]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
+        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
+        for row in rows
+    )
+    return text.getvalue().encode()
