@@ -5,15 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from quietmark.errors import Refusal
+from quietmark.readers.files import MAX_VALUES
 from quietmark.readers.layout import key
 from quietmark.readers.table import Table
 
-MAX_GRID_VALUES = 100_000_000
-_SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}
-_UNIT_NAMES = {
-    "sec": "s", "secs": "s", "second": "s", "seconds": "s", "msec": "ms", "millisec": "ms",
-    "milliseconds": "ms", "μs": "us", "microsec": "us", "microseconds": "us", "minutes": "min",
-}  # fmt: skip
+SECONDS = (
+    dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0)
+    | dict.fromkeys(("ms", "msec", "millisec", "milliseconds"), 1e-3)
+    | dict.fromkeys(("us", "μs", "microsec", "microseconds"), 1e-6)
+    | dict.fromkeys(("min", "minutes"), 60.0)
+    | {"ns": 1e-9}
+)
 _TIME_NAMES = ("time", "t", "elapsed", "elapsed_time", "timestamp", "time_stamp", "times")
 _RATE_TOLERANCE = 0.02
 
@@ -44,10 +46,10 @@ class Sampled:
         """The values at even steps from the first time, with NaN in the gaps."""
         slots = (self.time_s - self.time_s[0]) * self.rate_hz
         count = round(slots[-1]) + 1
-        if count * self.values.shape[1] > MAX_GRID_VALUES:
+        if count * self.values.shape[1] > MAX_VALUES:
             gap = np.diff(self.time_s).argmax()
             raise Refusal(
-                f"{name} spans more than {MAX_GRID_VALUES:,} samples, which is the limit; its "
+                f"{name} spans more than {MAX_VALUES:,} samples, which is the limit; its "
                 f"longest gap follows {self.time_s[gap]:.3f} s. Split the file there."
             )
         whole = np.rint(slots)
@@ -65,18 +67,17 @@ def time_column(table: Table) -> tuple[str, float | None] | None:
     found = []
     for column in table.columns:
         stem, _, unit = key(column).rpartition("_")
-        unit = _UNIT_NAMES.get(unit, unit)
-        if unit in _SECONDS and stem in ("", *_TIME_NAMES):
-            found.append((column, _SECONDS[unit]))
+        if unit in SECONDS and stem in ("", "epoch", *_TIME_NAMES):
+            found.append((column, SECONDS[unit]))
         elif key(column) == "seconds_elapsed":
             found.append((column, 1.0))
     if found:
-        return max(found, key=lambda option: option[1] == 1)
+        return max(found, key=lambda option: key(option[0]) == "time_s")
     return (name, None) if (name := table.find(*_TIME_NAMES)) else None
 
 
-def sample_table(table: Table, values: np.ndarray, rate_hz: float | None) -> Sampled:
-    """A table's rows on its time column, or at the given rate where it has none."""
+def row_times(table: Table, rate_hz: float | None) -> np.ndarray:
+    """Each row's timestamp in seconds: from the time column, or else from the given rate."""
     if rate_hz is not None and not 0 < rate_hz < np.inf:
         raise Refusal(f"The rate must be above 0 Hz, not {rate_hz:g}.")
     found = time_column(table)
@@ -86,16 +87,13 @@ def sample_table(table: Table, values: np.ndarray, rate_hz: float | None) -> Sam
                 f"{table.name} has no time column, so its rate is unknown. "
                 "Add a column time_s, or give --rate-hz."
             )
-        _check_length(table.name, len(values))
-        return Sampled(np.arange(len(values)) / rate_hz, values, rate_hz, 1.5 / rate_hz)
+        return np.arange(len(table)) / rate_hz
     column, unit_s = found
     stamps = table.numbers(column)
     if unit_s is None:
-        per_unit = sample(table.name, stamps, values).rate_hz
+        per_unit = sample(table.name, stamps, np.arange(len(stamps))[:, None]).rate_hz
         unit_s = _infer_unit(f"{table.name}: {column}", per_unit, rate_hz)
-    sampled = sample(table.name, stamps if unit_s == 1 else stamps / (1 / unit_s), values)
-    check_rate(table.name, sampled.rate_hz, rate_hz)
-    return sampled
+    return stamps if unit_s == 1 else stamps / (1 / unit_s)
 
 
 def check_rate(name: str, found_hz: float, given_hz: float | None) -> None:
@@ -123,8 +121,10 @@ def _infer_unit(name: str, samples_per_unit: float, rate_hz: float | None) -> fl
     )
 
 
-def sample(name: str, stamps_s: np.ndarray, values: np.ndarray) -> Sampled:
-    """Put rows on their true times.
+def sample(
+    name: str, stamps_s: np.ndarray, values: np.ndarray, given_hz: float | None = None
+) -> Sampled:
+    """Put rows on their true times, and check them against a rate that the user gave.
 
     A row that was written twice is dropped. Stamps that are a steady clock, rounded, become that
     clock again; stamps that several samples share are spread out; uneven stamps are believed.
@@ -140,6 +140,8 @@ def sample(name: str, stamps_s: np.ndarray, values: np.ndarray) -> Sampled:
     # Jitter lengthens steps as much as it shortens them; a gap only lengthens them.
     jitter_s = typical_s - np.quantile(_some(steps), 0.01, method="higher")
     longest_s = typical_s + max(typical_s / 2, 1.5 * jitter_s)
+    if np.mean((steps > longest_s) & (steps < 3.5 * typical_s)) > 0.1:
+        longest_s = 3.5 * typical_s  # so many long steps are the sensor's way, not losses
     for limit_s in sorted({longest_s, max(longest_s, typical_s + 1.5 * tick_s)}, reverse=True):
         starts = np.r_[0, np.flatnonzero(steps > limit_s) + 1]
         line_s, period_s = _steady_clock(time_s, starts)
@@ -153,15 +155,16 @@ def sample(name: str, stamps_s: np.ndarray, values: np.ndarray) -> Sampled:
     else:
         period_s = float(steps[steps <= limit_s].mean())
         rate_hz = _simplest(1 / period_s, 1e-9)
-    if (np.diff(time_s) <= period_s / 100).any() or shared.mean() > 0.25 and time_s is not line_s:
+    if (np.diff(time_s) <= period_s / 100).any() or (shared.mean() > 0.25 and time_s is not line_s):
         time_s = _spread(time_s, shared, period_s)
+    check_rate(name, rate_hz, given_hz)
     return Sampled(time_s, values, rate_hz, limit_s)
 
 
 def _in_order(name: str, time_s: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if not (timed := np.isfinite(time_s)).all():
         time_s, values = time_s[timed], values[timed]
-    _check_length(name, len(time_s))
+    check_length(name, len(time_s))
     steps = np.diff(time_s)
     if (steps <= 0).all():
         time_s, values, steps = time_s[::-1], values[::-1], -steps[::-1]
@@ -188,7 +191,7 @@ def _in_order(name: str, time_s: np.ndarray, values: np.ndarray) -> tuple[np.nda
     return time_s, values
 
 
-def _check_length(name: str, rows: int) -> None:
+def check_length(name: str, rows: int) -> None:
     if rows < 2:
         raise Refusal(f"{name} has fewer than two samples. Export the whole recording.")
 

@@ -1,28 +1,186 @@
 """EOG from any supported file."""
 
+import codecs
+import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from quietmark.readers.clock import sample_table, time_column
-from quietmark.readers.signals import EogRecording
-from quietmark.readers.table import read_table
+from quietmark.errors import Refusal
+from quietmark.readers import biopac, edf, matlab, opensignals, xdf
+from quietmark.readers.channels import (
+    Channel,
+    Channels,
+    Choose,
+    Label,
+    heading_label,
+    is_trigger,
+    trigger_markers,
+)
+from quietmark.readers.clock import (
+    Sampled,
+    check_length,
+    check_rate,
+    row_times,
+    sample,
+    time_column,
+)
+from quietmark.readers.files import binary_kind, check_values, first_bytes, listed
+from quietmark.readers.kinds import require_kind
+from quietmark.readers.layout import key
+from quietmark.readers.signals import EogRecording, Marker
+from quietmark.readers.spelling import MISSING
+from quietmark.readers.table import Table, read_table
+
+_MOST_UNNAMED_CHANNELS = 4
+_OTHER_SIGNAL = re.compile(r"(?<![a-z])(ecg|ekg|emg|eeg|eda|gsr|resp|ppg|bvp|acc|gyr|gaze|pupil)")
+_COUNTER = re.compile(r"index|unnamed_\d+|sample|samples|sample_(no|number)|counter|n|nseq|row|#")
+_EOG_UNITS = (None, "V", "mV", "uV", "deg")
 
 
 def read_eog(
-    path: Path, rate_hz: float | None = None, channels: Sequence[str] | None = None
+    path: Path | str, rate_hz: float | None = None, channels: Sequence[str] | None = None
 ) -> EogRecording:
-    table = read_table(path)
-    time = (time_column(table) or ("",))[0]
-    others = [name for name in table.headings if name.lower() != time]
-    names = channels or [name for name in others if "eog" in name.lower()] or others
-    sampled = sample_table(table, np.column_stack([table.numbers(n) for n in names]), rate_hz)
+    """The named channels, or else those that are EOG, at the rate of the fastest of them."""
+    path = Path(path)
+    choose = partial(_named, path.name, channels) if channels else partial(eog_channels, path.name)
+    found = read_device(path, choose, rate_hz) or table_channels(read_table(path), choose, rate_hz)
+    fastest = max(found.channels, key=lambda channel: channel.rate_hz)
+    check_rate(path.name, fastest.rate_hz, rate_hz)
     return EogRecording(
-        sampled.on_grid(table.name),
-        sampled.rate_hz,
-        float(sampled.time_s[0]),
-        tuple(names),
-        (None,) * len(names),
-        simulated=table.simulated,
+        samples=_on_one_grid(path.name, found.channels, fastest),
+        rate_hz=float(fastest.rate_hz),
+        start_s=fastest.start_s,
+        channels=tuple(channel.label.name for channel in found.channels),
+        units=tuple(channel.label.unit for channel in found.channels),
+        markers=tuple(sorted(dict.fromkeys(found.markers), key=lambda marker: marker.time_s)),
+        simulated=found.simulated,
     )
+
+
+def read_device(path: Path, choose: Choose, rate_hz: float | None) -> Channels | None:
+    """An amplifier's own file; None for any other."""
+    start = first_bytes(path)
+    kind = binary_kind(start)
+    if kind in ("an EDF recording", "a BDF recording"):
+        found = edf.read_edf(path, choose)
+    elif kind == "an XDF recording":
+        found = xdf.read_xdf(path, choose)
+    elif kind == "a MATLAB file":
+        found = matlab.read_mat(path, choose, rate_hz)
+    elif start.removeprefix(codecs.BOM_UTF8).startswith(opensignals.SIGNATURE):
+        found = opensignals.read_opensignals(path, choose)
+    elif path.suffix.lower() == ".acq" and not kind:
+        found = biopac.read_acq(path, choose)
+    elif kind:
+        raise Refusal(
+            f"{path.name} is {kind}, not an EOG recording. "
+            "Give a table, or a BIOPAC, EDF, BDF, OpenSignals or XDF file."
+        )
+    else:
+        return None
+    check_length(path.name, min((len(channel.samples) for channel in found.channels), default=0))
+    if not all(0 < channel.rate_hz < np.inf for channel in found.channels):
+        raise Refusal(f"{path.name} states an impossible rate, so it is damaged. Export it again.")
+    return found
+
+
+def table_channels(table: Table, choose: Choose, rate_hz: float | None) -> Channels:
+    require_kind(table, "eog")
+    time, _ = time_column(table) or (None, None)
+    columns = [name for name in table.headings if name.lower() != time]
+    triggers = [name for name in columns if is_trigger(name)]
+    labels = [
+        heading_label(name)
+        for name in columns
+        if name not in triggers
+        and not _COUNTER.fullmatch(key(name))
+        and not key(name).startswith("time")
+        and (table.is_numeric(name) or "eog" in key(name))
+    ]
+    if not labels:
+        raise Refusal(
+            f"{table.name} has no column of samples; its columns are {listed(table.headings)}. "
+            "It needs time_s and a column for each channel."
+        )
+    chosen = [labels[at] for at in choose(labels)]
+    stamps_s = row_times(table, rate_hz)
+    markers = [marker for name in triggers for marker in _column_markers(table, name, stamps_s)]
+    name, simulated = table.name, table.simulated
+    values = table.number_columns(*(found.name for found in chosen))
+    del table  # a long recording's text is the largest thing here
+    timed = sample(name, stamps_s, values, rate_hz)
+    grid = timed.on_grid(name)
+    channels = [
+        Channel(found, grid[:, at], timed.rate_hz, float(timed.time_s[0]))
+        for at, found in enumerate(chosen)
+    ]
+    return Channels("table", channels, markers, simulated)
+
+
+def _column_markers(table: Table, name: str, time_s: np.ndarray) -> list[Marker]:
+    if table.is_numeric(name):
+        try:
+            return trigger_markers(name, time_s, table.numbers(name))
+        except Refusal:
+            pass  # empty or zero at first, and words further down
+    cells = table.texts(name)
+    return [
+        Marker(float(time_s[row]), cell)
+        for row, cell in enumerate(cells)
+        if cell not in (*MISSING, "0") and (row == 0 or cell != cells[row - 1])
+    ]
+
+
+def eog_channels(name: str, labels: Sequence[Label]) -> list[int]:
+    """Those labelled EOG, or all of a few channels that nothing marks as another signal."""
+    if named := [at for at, found in enumerate(labels) if "eog" in found.name.casefold()]:
+        return named
+    signals = {at: found for at, found in enumerate(labels) if not is_trigger(found.name)}
+    if 0 < len(signals) <= _MOST_UNNAMED_CHANNELS and not any(
+        _OTHER_SIGNAL.search(key(found.name)) or found.unit not in _EOG_UNITS
+        for found in signals.values()
+    ):
+        return list(signals)
+    raise Refusal(
+        f"No channel of {name} is labelled EOG; it has {_names(labels)}. "
+        "Name the right one with --channel."
+    )
+
+
+def _named(name: str, wanted: Sequence[str], labels: Sequence[Label]) -> list[int]:
+    """Each channel by its whole name, or by whole words of it that fit no other."""
+    keys = [key(found.name) for found in labels]
+    chosen = []
+    for channel in [wanted] if isinstance(wanted, str) else wanted:
+        fitting = [at for at, found in enumerate(keys) if found == key(channel)] or [
+            at for at, found in enumerate(keys) if f"_{key(channel)}_" in f"_{found}_"
+        ]
+        if len(fitting) != 1:
+            raise Refusal(
+                f"{name} has {'more than one' if fitting else 'no'} channel {channel!r}. "
+                f"Choose among {_names([labels[at] for at in fitting] or labels)}."
+            )
+        chosen += fitting
+    return list(dict.fromkeys(chosen))
+
+
+def _names(labels: Sequence[Label]) -> str:
+    return listed([found.name for found in labels])
+
+
+def _on_one_grid(name: str, channels: Sequence[Channel], fastest: Channel) -> np.ndarray:
+    end_s = max(c.start_s + (len(c.samples) - 1) / c.rate_hz for c in channels)
+    count = round((end_s - fastest.start_s) * fastest.rate_hz) + 1
+    check_values(name, count * len(channels))
+    samples = np.full((count, len(channels)), np.nan)
+    for at, channel in enumerate(channels):
+        if (channel.rate_hz, channel.start_s) == (fastest.rate_hz, fastest.start_s):
+            samples[: len(channel.samples), at] = channel.samples
+        else:
+            own_s = channel.start_s + np.arange(len(channel.samples)) / channel.rate_hz
+            timed = Sampled(own_s, channel.samples[:, None], channel.rate_hz, np.inf)
+            samples[:, at] = timed.at(fastest.start_s + np.arange(count) / fastest.rate_hz)[:, 0]
+    return samples

@@ -1,7 +1,7 @@
 """A user's file as bytes or text, within stated limits."""
 
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from quietmark.errors import Refusal
 
 MB = 1_000_000
 MAX_FILE_BYTES = 500 * MB
+MAX_VALUES = 100_000_000
 MAX_ARCHIVE_MEMBERS = 1_000
 
 # What a file's first bytes say that it is, for naming the wrong kind.
@@ -48,6 +49,20 @@ def check_size(name: str, size_bytes: int, limit_bytes: int = MAX_FILE_BYTES) ->
             f"{name} holds {size_bytes / MB:,.0f} MB, and the limit is {limit_bytes // MB} MB. "
             "Export a shorter stretch or fewer columns."
         )
+
+
+def check_values(name: str, count: int) -> None:
+    if count > MAX_VALUES:
+        raise Refusal(
+            f"{name} holds {count:,} values, and the limit is {MAX_VALUES:,}. "
+            "Export a shorter stretch or fewer channels."
+        )
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    """Names for a message, cut to fit a line or two."""
+    shown = ", ".join(" ".join(name.split())[:40] for name in names[:most])
+    return shown + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def binary_kind(start: bytes) -> str | None:

@@ -1,24 +1,50 @@
-"""Gaze from any supported file."""
+"""Gaze from a Tobii Pro Lab export, a Pupil export or a table."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from quietmark.readers.clock import sample_table
-from quietmark.readers.table import read_table
+from quietmark.errors import Refusal
+from quietmark.readers import pupil, tobii
+from quietmark.readers.clock import row_times
+from quietmark.readers.files import listed
+from quietmark.readers.gaze_recording import GazeRecording, gaze_recording
+from quietmark.readers.kinds import require_kind
+from quietmark.readers.spelling import MISSING
+from quietmark.readers.table import Table, read_table
+
+__all__ = ["GazeRecording", "read_gaze", "table_gaze"]
 
 
-@dataclass(frozen=True)
-class GazeRecording:
-    time_s: np.ndarray
-    xy_px: np.ndarray
-    rate_hz: float
-    simulated: bool = False
+def read_gaze(path: Path | str, rate_hz: float | None = None) -> GazeRecording:
+    """Gaze on the file's own clock and pixels. `path` may be a Pupil export's folder."""
+    path = Path(path)
+    if not path.is_dir():
+        return table_gaze(read_table(path), rate_hz)
+    file = pupil.gaze_file(path)
+    if file is None:
+        raise Refusal(f"{path.name} holds no gaze.csv or gaze_positions table. Give the gaze file.")
+    return pupil.read_pupil(read_table(file), file.parent, rate_hz)
 
 
-def read_gaze(path: Path, rate_hz: float | None = None) -> GazeRecording:
-    table = read_table(path, ["x_px", "y_px"])
-    xy_px = np.column_stack([table.numbers("x_px"), table.numbers("y_px")])
-    sampled = sample_table(table, xy_px, rate_hz)
-    return GazeRecording(sampled.time_s, sampled.values, sampled.rate_hz, table.simulated)
+def table_gaze(table: Table, rate_hz: float | None = None) -> GazeRecording:
+    require_kind(table, "gaze", "labels")
+    if tobii.is_tobii(table):
+        return tobii.read_tobii(table, rate_hz)
+    if pupil.is_pupil(table):
+        return pupil.read_pupil(table, None, rate_hz)
+    if "x_px" not in table:
+        raise Refusal(
+            f"{table.name} holds no gaze samples; its columns are {listed(table.headings)}. "
+            "It needs time_s, x_px and y_px."
+        )
+    areas = np.array(table.texts("aoi") if "aoi" in table else [])
+    return gaze_recording(
+        table,
+        "table",
+        row_times(table, rate_hz),
+        table.number_columns("x_px", "y_px"),
+        rate_hz,
+        fixation=table.numbers("fixation_id") if "fixation_id" in table else None,
+        areas={str(name): areas == name for name in np.unique(areas)[:100] if name not in MISSING},
+    )

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from quietmark.errors import Refusal
-from quietmark.readers.files import first_bytes
+from quietmark.readers.files import first_bytes, listed
 from quietmark.readers.spelling import MISSING, parse_number
-from quietmark.readers.table import Table, listed, parse_rows, read_table
+from quietmark.readers.table import Table, parse_rows, read_table
 
 _ALIASES = {
     "x_mm": ("x_mm", "impact_x_mm"),

@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ import pandas as pd
 
 from quietmark.errors import Refusal
 from quietmark.readers import spelling
-from quietmark.readers.files import MB, binary_kind, decode, first_bytes
+from quietmark.readers.files import MB, binary_kind, decode, first_bytes, listed
 from quietmark.readers.layout import Layout, find_layout, key, split_rows
 from quietmark.readers.signals import SIMULATED_TAG
 from quietmark.readers.workbook import read_sheets
@@ -76,12 +76,26 @@ class Table:
         return f"{self.name}, row {self._line_numbers[min(row, len(self._line_numbers) - 1)]}"
 
     def texts(self, name: str) -> list[str]:
-        return self._texts(self._position(name))
+        return self.text_columns(name)[0]
+
+    def text_columns(self, *names: str) -> list[list[str]]:
+        """Several columns' texts, in one pass over the file."""
+        if not names:
+            return []
+        positions = [str(self._position(name)) for name in names]
+        columns: list[list[str]] = [[] for _ in names]
+        for chunk in self._chunks(usecols=positions, dtype=object, na_filter=False):
+            for column, at in zip(columns, positions, strict=True):
+                column.extend(map(str.strip, chunk[at].tolist()))
+        return columns
 
     def numbers(self, name: str) -> np.ndarray:
         """A column as float64, with NaN for an empty cell."""
         parsed = self._parsed.get(self._position(name))
         return self._spelled_numbers(name) if parsed is None else parsed.copy()
+
+    def number_columns(self, *names: str) -> np.ndarray:
+        return np.column_stack([self.numbers(name) for name in names])
 
     def is_numeric(self, name: str) -> bool:
         """Whether most of a column's first filled cells are numbers."""
@@ -182,10 +196,7 @@ class Table:
             decimal = "."
         parts: dict[int, list[np.ndarray]] = {at: [] for at in range(len(self._layout.headings))}
         length = 0
-        precision = "round_trip" if len(self._data) < MB else None
-        for chunk in self._chunks(
-            decimal=decimal, na_values=spelling.MISSING, float_precision=precision
-        ):
+        for chunk in self._chunks(decimal=decimal, na_values=spelling.MISSING):
             beyond = chunk.iloc[:, len(self._layout.headings) :].notna().to_numpy().any(axis=1)
             if beyond.any():
                 raise self._too_long(length + int(beyond.argmax()))
@@ -210,10 +221,6 @@ class Table:
         if len(self._layout.headings) == 1 and b'"' not in self._data[self._rows_start :][:MB]:
             return {".", ","}  # a spreadsheet that groups with commas would have quoted them
         return {","} if self._layout.separator == ";" else {"."}
-
-    def _texts(self, at: int) -> list[str]:
-        chunks = self._chunks(usecols=[str(at)], dtype=object, na_filter=False)
-        return [cell.strip() for chunk in chunks for cell in chunk[str(at)].tolist()]
 
     def _spelled_numbers(self, name: str) -> np.ndarray:
         cells = self.texts(name)
@@ -304,7 +311,9 @@ def parse_rows(name: str, data: bytes, separator: str, headings: Sequence[str]) 
         rows = [row for row in islice(split_rows(_head(name, data), separator), 200) if any(row)]
     except csv.Error as error:
         raise Refusal(f"{name} is damaged. Export it again.") from error
-    return Table(name, data, Layout(separator, list(headings), 0, rows))
+    rows = [row for row in rows if not row[0].startswith("# ")]
+    above = takewhile(lambda line: line.startswith(b"# ") or not line.strip(), io.BytesIO(data))
+    return Table(name, data, Layout(separator, list(headings), sum(1 for _ in above), rows))
 
 
 def write_table(
@@ -314,12 +323,6 @@ def write_table(
         if simulated:
             file.write(f"# {SIMULATED_TAG}\n")
         frame.round(decimals).to_csv(file, index=False, lineterminator="\n")
-
-
-def listed(names: Sequence[str], most: int = 12) -> str:
-    """Names for a message, cut to fit a line or two."""
-    shown = ", ".join(" ".join(name.split())[:40] for name in names[:most])
-    return shown + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def _quoted(cell: str) -> str:

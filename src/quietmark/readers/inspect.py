@@ -1,0 +1,191 @@
+"""What the readers understand of any supported file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from quietmark.errors import Refusal
+from quietmark.readers import pupil
+from quietmark.readers.channels import Channels, Label
+from quietmark.readers.clock import check_rate, sample, time_column
+from quietmark.readers.eog import eog_channels, read_device, table_channels
+from quietmark.readers.files import binary_kind, first_bytes
+from quietmark.readers.gaze import GazeRecording, read_gaze, table_gaze
+from quietmark.readers.impacts import read_impacts, sius_separator, table_impacts
+from quietmark.readers.imu import combine
+from quietmark.readers.kinds import table_kind
+from quietmark.readers.motion import aim_trace, is_bundle, read_motion, table_sensors
+from quietmark.readers.scatt import is_scatt
+from quietmark.readers.signals import AimTrace, ImuRecording, Marker
+from quietmark.readers.table import Table, read_table
+
+Description = dict[str, Any]
+
+_CLIP_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts", ".ts", ".mxf")
+_MOST_MARKERS = 20
+
+
+def inspect_file(path: Path | str, rate_hz: float | None = None) -> Description:
+    """JSON-ready: always kind, rate_hz, duration_s, channels and simulated, and more by kind."""
+    path = Path(path)
+    common = {"kind": None, "rate_hz": None, "duration_s": None, "channels": [], "simulated": False}
+    return common | _describe(path, rate_hz)
+
+
+def _describe(path: Path, rate_hz: float | None) -> Description:
+    if path.is_dir() and pupil.gaze_file(path):
+        return _gaze(read_gaze(path, rate_hz))
+    if path.suffix.lower() in _CLIP_SUFFIXES or (
+        not path.is_dir() and binary_kind(first_bytes(path)) == "a video"
+    ):
+        from quietmark.readers.video import describe_clip
+
+        return {"kind": "video"} | describe_clip(path)
+    if is_bundle(path) or is_scatt(path):
+        first, *others = read_motion([path], rate_hz)
+        if others:
+            raise Refusal(f"{path.name} holds {len(others) + 1} recordings. Inspect one at a time.")
+        return _motion(first)
+    start = first_bytes(path)
+    if binary_kind(start) == "a PDF":
+        return _protocol(path)
+    if sius_separator(start):
+        return _impacts(read_impacts(path))
+    if binary_kind(start) not in ("a picture", "a gzip archive") and (
+        channels := read_device(path, _every, rate_hz)
+    ):
+        return _channels(path.name, channels, rate_hz)
+    return _table(read_table(path), rate_hz)
+
+
+def _table(table: Table, rate_hz: float | None) -> Description:
+    kind = table_kind(table)
+    if kind == "gaze" or pupil.is_pupil(table):
+        return _gaze(table_gaze(table, rate_hz))
+    if kind == "aim":
+        return _motion(aim_trace(table, rate_hz))
+    if kind == "imu":
+        return _sensors(table, rate_hz)
+    if kind == "impacts":
+        return _impacts(table_impacts(table)) | {"simulated": table.simulated}
+    if kind == "eog" or (kind is None and (time_column(table) or rate_hz)):
+        return _channels(table.name, table_channels(table, _every, rate_hz), rate_hz)
+    return {
+        "kind": "table",
+        "channels": table.headings,
+        "rows": len(table),
+        "simulated": table.simulated,
+    }
+
+
+def _every(labels: Sequence[Label]) -> list[int]:
+    return list(range(len(labels)))
+
+
+def _channels(name: str, found: Channels, rate_hz: float | None) -> Description:
+    labels = [channel.label for channel in found.channels]
+    try:
+        eog = [found.channels[at] for at in eog_channels(name, labels)]
+    except Refusal:
+        eog = []
+    main = max(eog or found.channels, key=lambda channel: channel.rate_hz)
+    check_rate(name, main.rate_hz, rate_hz)
+    return {
+        "kind": "eog" if eog else "signals",
+        "format": found.format,
+        "rate_hz": _round(main.rate_hz),
+        "duration_s": _round(len(main.samples) / main.rate_hz),
+        "start_s": _round(main.start_s),
+        "channels": [label.name for label in labels],
+        "units": [label.unit for label in labels],
+        "channel_rates_hz": [_round(channel.rate_hz) for channel in found.channels],
+        "eog_channels": [channel.label.name for channel in eog],
+        "flat_channels": [c.label.name for c in found.channels if _is_flat(c.samples)],
+        "missing_share": _round(np.isnan(main.samples).mean()),
+        "simulated": found.simulated,
+    } | _markers(found.markers)
+
+
+def _is_flat(samples: np.ndarray) -> bool:
+    return not np.fmax.reduce(samples) > np.fmin.reduce(samples)
+
+
+def _timing(time_s: np.ndarray, rate_hz: float) -> Description:
+    return {
+        "rate_hz": _round(rate_hz),
+        "duration_s": _round(time_s[-1] - time_s[0] + 1 / rate_hz),
+        "start_s": _round(time_s[0]),
+        "samples": len(time_s),
+    }
+
+
+def _sensors(table: Table, rate_hz: float | None) -> Description:
+    sensors = table_sensors(table, rate_hz)
+    if len(sensors) > 1 or "sampletimefine" in table:
+        return _motion(combine(table.name, sensors, rate_hz))
+    (sensor,) = sensors
+    timed = sample(table.name, sensor.stamps_s, sensor.values, rate_hz)
+    stem, unit = ("gyro", "dps") if sensor.quantity == "gyro" else ("acc", "g")
+    return _timing(timed.time_s, timed.rate_hz) | {
+        "kind": "imu",
+        "channels": [f"{stem}_{axis}_{unit}" for axis in "xyz"],
+        "simulated": sensor.simulated,
+        "note": "This is one sensor's file. An analysis needs the gyroscope's and the "
+        "accelerometer's together, or their folder.",
+    }
+
+
+def _motion(found: ImuRecording | AimTrace) -> Description:
+    common = _timing(found.time_s, found.rate_hz) | {"simulated": found.simulated}
+    if isinstance(found, AimTrace):
+        return common | {
+            "kind": "aim",
+            "channels": ["x_mm", "y_mm"],
+            "discipline": found.discipline,
+            "shots": len(found.fired_s) or None,
+        }
+    names = [f"gyro_{axis}_dps" for axis in "xyz"] + [f"acc_{axis}_g" for axis in "xyz"]
+    return common | {"kind": "imu", "channels": names}
+
+
+def _gaze(found: GazeRecording) -> Description:
+    numbers = found.fixation
+    return (
+        _timing(found.time_s, found.rate_hz)
+        | {
+            "kind": "gaze",
+            "format": found.format,
+            "channels": ["x", "y"] if found.space == "surface" else ["x_px", "y_px"],
+            "space": found.space,
+            "missing_share": _round(np.isnan(found.xy_px[:, 0]).mean()),
+            "fixations": None if numbers is None else len(np.unique(numbers[~np.isnan(numbers)])),
+            "areas": list(found.areas),
+            "stimuli": [showing.name for showing in found.showings],
+            "simulated": found.simulated,
+        }
+        | _markers(found.markers)
+    )
+
+
+def _impacts(frame: Any) -> Description:
+    found = {
+        "kind": "impacts",
+        "channels": list(frame.dropna(axis=1, how="all")),
+        "shots": len(frame),
+    }
+    return found | ({"shooters": sorted(set(frame["shooter"]))} if "shooter" in frame else {})
+
+
+def _protocol(path: Path) -> Description:
+    raise Refusal(f"{path.name} is a PDF, not a recording.")
+
+
+def _markers(markers: Sequence[Marker]) -> Description:
+    labels = list(dict.fromkeys(marker.label[:60] for marker in markers))
+    return {"markers": len(markers), "marker_labels": labels[:_MOST_MARKERS]}
+
+
+def _round(value: float) -> float:
+    return round(float(value), 6)

@@ -1,0 +1,47 @@
+"""What a table holds, by its columns, so that the wrong kind of file is refused by name."""
+
+import re
+from typing import Literal
+
+from quietmark.errors import Refusal
+from quietmark.readers.clock import time_column
+from quietmark.readers.layout import key
+from quietmark.readers.table import Table
+
+Kind = Literal["eog", "imu", "aim", "impacts", "gaze", "labels"]
+
+_WORDS: dict[Kind, str] = {
+    "eog": "an EOG recording",
+    "imu": "a motion sensor's recording",
+    "aim": "an aim trace",
+    "impacts": "a list of impacts",
+    "gaze": "an eye tracker's export",
+    "labels": "a table of labels",
+}
+_IMU = re.compile(r"(gyr|acc|free_?acc|linear_acc|quat)[a-z]*_[xyz].*|[xyz]_(axis|rad_s|m_s).*")
+_GAZE = re.compile(r"[xy]_px|gaze_(point_)?x.*|gaze_timestamp|gaze_position_.*|toi|.*_of_fixations")
+_LABELS = re.compile(r"(release|fired|onset|takeoff)_s|file|athlete|viewer|(blink|fixation)_id")
+
+
+def table_kind(table: Table) -> Kind | None:
+    """None where the columns do not say: such a table may be any amplifier's channels."""
+    keys = [key(column) for column in table.columns]
+    if any("eog" in name for name in keys):
+        return "eog"
+    if any(map(_IMU.fullmatch, keys)) or {"seconds_elapsed", "x", "y", "z"} <= set(keys):
+        return "imu"
+    if any(map(_GAZE.fullmatch, keys)):
+        return "gaze"
+    if "x_mm" in table and time_column(table):
+        return "aim"
+    if table.find("x_mm", "impact_x_mm", "scan_number", "score") and "release_s" not in table:
+        return "impacts"
+    return "labels" if any(map(_LABELS.fullmatch, keys)) else None
+
+
+def require_kind(table: Table, *wanted: Kind) -> None:
+    if (found := table_kind(table)) and found not in wanted:
+        raise Refusal(
+            f"{table.name} is {_WORDS[found]}, not {' or '.join(_WORDS[kind] for kind in wanted)}. "
+            "`quietmark inspect` shows what a file holds."
+        )
