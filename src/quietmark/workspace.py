@@ -49,9 +49,23 @@ class Workspace:
         """Copies of the registry's champions, so that analysis needs no MLflow."""
         return self.state / "champions"
 
+    def open_champions(self) -> dict[str, Model]:
+        return open_models(self.champions) if any(self.champions.glob("[!.]*")) else {}
+
+    @property
+    def bundle(self) -> Path:
+        """All that `bentofile.yaml` lets into a Bento."""
+        return self.root / "bento"
+
+    @property
+    def bento_tag(self) -> str | None:
+        """The Bento that was last built from the champions."""
+        path = self.bundle / "tag.txt"
+        return path.read_text(encoding="utf-8") if path.exists() else None
+
 
 def open_models(folder: Path) -> dict[str, Model]:
     """By registered name: the model in `folder`, or those in the folders inside it."""
-    inside = [card.parent for card in sorted(folder.glob(f"*/{CARD_FILE}"))]
+    inside = [card.parent for card in sorted(folder.glob(f"[!.]*/{CARD_FILE}"))]
     models = map(Model, inside or [folder])
     return {model.card.name: model for model in models}

@@ -35,3 +35,12 @@ def load_task(task: str) -> "Task":
 
 def load_analysis(task: str) -> "Analysis[Any]":
     return importlib.import_module(f"{package_of(task)}.analysis").ANALYSIS
+
+
+def command_of(task: str) -> str:
+    """The analysis command's name: the task's own, unless its package sets `COMMAND`."""
+    return getattr(importlib.import_module(package_of(task)), "COMMAND", task)
+
+
+def summary_of(task: str) -> str:
+    return importlib.import_module(package_of(task)).__doc__ or ""

@@ -1,12 +1,14 @@
 """The model folder: ONNX networks, their settings and a card, with nothing pickled."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
+from quietmark.core.hashing import hash_folder
 from quietmark.errors import Refusal
 
 FORMAT_VERSION = 1
@@ -65,7 +67,6 @@ class Release(BaseModel):
     """Where a model stands in the registry."""
 
     version: int
-    hash: str
     run_id: str
     git_commit: str | None
 
@@ -75,6 +76,7 @@ class ModelInfo(BaseModel):
 
     name: str
     version: int | None
+    hash: str
     candidate: str
     data: Source
     notes: list[str]
@@ -98,16 +100,24 @@ class Model:
     def settings(self) -> Mapping[str, Any]:
         return self.card.settings
 
+    @cached_property
+    def hash(self) -> str:
+        return model_hash(self.folder)
+
     @property
     def info(self) -> ModelInfo:
         card = self.card
         return ModelInfo(
             name=card.name,
             version=self.release.version if self.release else None,
+            hash=self.hash,
             candidate=card.candidate,
             data=card.data,
             notes=card.notes,
         )
+
+    def load_networks(self) -> None:
+        self._sessions = {network: self._open(network) for network in self.card.networks}
 
     def run(self, network: str, *inputs: np.ndarray) -> list[np.ndarray]:
         if network not in self._sessions:
@@ -155,3 +165,8 @@ def _read_card(folder: Path) -> Card:
 def model_name(task: str, domain: str) -> str:
     """The registered name: `shot-pistol`, or `quiet-eye` for a task with one unnamed domain."""
     return f"{task}-{domain}" if domain else task
+
+
+def model_hash(folder: Path) -> str:
+    """A model's identity in every registry and clone, where version numbers may differ."""
+    return hash_folder(folder, ignore=[RELEASE_FILE])

@@ -1,8 +1,7 @@
 """The base of every block of `params.yaml` and of every command's options."""
 
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -15,12 +14,13 @@ class Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @classmethod
-    def file_fields(cls) -> list[str]:
-        return [
-            name
-            for name, field in cls.model_fields.items()
-            if Path in (field.annotation, *get_args(field.annotation))
-        ]
+    def field_kinds(cls) -> dict[str, str]:
+        """For commands, forms and signatures: file, number, integer, boolean or string."""
+        kinds = {}
+        for name, schema in cls.model_json_schema()["properties"].items():
+            first = schema.get("anyOf", [schema])[0]
+            kinds[name] = "file" if first.get("format") == "path" else first.get("type", "string")
+        return kinds
 
 
 StrictT = TypeVar("StrictT", bound=Strict)

@@ -39,6 +39,12 @@ class Contest:
         return self.job.models / self.origin.name
 
     @property
+    def key(self) -> str:
+        """Differs between any two runs that could give different results."""
+        job = self.job
+        return hash_values(self.origin.model_dump(), job.params.seed, job.task_params.model_dump())
+
+    @property
     def context(self) -> Context:
         code = code_hash(self.job.name, "quietmark.lab.bench")
         seed, origin = self.job.params.seed, self.origin

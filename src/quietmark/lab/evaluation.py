@@ -2,6 +2,7 @@
 
 import json
 import logging
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 log = logging.getLogger(__name__)
+
+HARDEST_SHOWN = 10
 
 Scores = Mapping[str, Score]
 
@@ -59,10 +62,18 @@ def evaluate(contest: Contest, log_trial: TrialLog) -> Evaluation:
         Exhibit(
             "athletes",
             f"{card.candidate}: each training athlete's held-out scores.",
-            _by_athlete(task, held_out),
+            _scores_by("athlete", task, held_out),
+        ),
+        Exhibit(
+            "hardest-recordings",
+            f"{card.candidate}: the recordings with the worst held-out {task.objective}.",
+            _scores_by("recording", task, held_out)
+            .sort_values(task.objective, ascending=task.higher_is_better, kind="stable")
+            .head(HARDEST_SHOWN),
         ),
         *task.plots(held_out, examples),
         *task.study(bench, examples, trials, job.settings("train"), contest.context),
+        Exhibit("provenance", "What these figures rest on.", _provenance(contest)),
     ]
     folder = job.results / "reports" / card.name
     plots = _write_exhibits(exhibits, card, folder, job.results / "plots")
@@ -110,10 +121,28 @@ def _leaderboard(scores: Mapping[str, Scores]) -> pd.DataFrame:
     )
 
 
-def _by_athlete(task: Task, held_out: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"athlete": athlete, "examples": len(rows)} | task.score(columns_of(rows))
-        for athlete, rows in held_out.groupby("athlete")
+def _scores_by(unit: str, task: Task, held_out: pd.DataFrame) -> pd.DataFrame:
+    # Some metrics are undefined on so few examples.
+    with warnings.catch_warnings(action="ignore"):
+        return pd.DataFrame(
+            {unit: name, "examples": len(rows)} | task.score(columns_of(rows))
+            for name, rows in held_out.groupby(unit)
+        )
+
+
+def _provenance(contest: Contest) -> pd.DataFrame:
+    index = pd.concat(side.index for side in contest.sides())
+    counts = index.groupby("side", sort=False).agg(
+        athletes=("athlete", "nunique"),
+        recordings=("recording", "nunique"),
+        examples=("recording", "size"),
+    )
+    origin = contest.origin
+    return counts.reset_index().assign(
+        data=origin.source,
+        data_hash=origin.data_hash,
+        code=origin.code,
+        seed=contest.job.params.seed,
     )
 
 

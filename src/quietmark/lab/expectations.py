@@ -1,5 +1,6 @@
 """Great Expectations over one summary table for each kind of recording, with Data Docs."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +14,16 @@ from great_expectations.data_context.types.base import (
 
 from quietmark.core.task import Check
 from quietmark.lab.files import empty_folder
+
+_REMOTE_TAG = re.compile(
+    r"""<(?:link|img)\b[^>]*["']https?://[^>]*>|<script\b.*?</script>""", flags=re.DOTALL
+)
+_OFFLINE_HEAD = """<meta http-equiv="Content-Security-Policy"
+content="default-src 'none'; img-src 'self' file: data:; style-src 'unsafe-inline'">
+<style>body { font: 15px/1.5 system-ui, sans-serif; margin: 1.5rem; color: #1c2733 }
+table { border-collapse: collapse } td, th { padding: .3rem .7rem; text-align: left;
+vertical-align: top; border-bottom: 1px solid #dde3e8 } .badge { font-weight: 600 }
+.modal, button, footer, nav, .navigation-panel-wrapper, .nav { display: none }</style>"""
 
 
 def failed_checks(
@@ -74,6 +85,8 @@ def failed_checks(
             for row in result.result["unexpected_index_list"]
         }
     context.build_data_docs()
+    for page in docs_folder.rglob("*.html"):
+        _keep_offline(page)
     return [(recording, checks[number]) for recording, number in sorted(failures)]
 
 
@@ -87,3 +100,9 @@ def _expectations(number: int, check: Check) -> list[gx.expectations.Expectation
             )
         )
     return expectations
+
+
+def _keep_offline(page: Path) -> None:
+    """Data Docs load scripts and a tracking image from other hosts; these pages must not."""
+    html = _REMOTE_TAG.sub("", page.read_text(encoding="utf-8"))
+    page.write_text(html.replace("<head>", f"<head>{_OFFLINE_HEAD}", 1), encoding="utf-8")

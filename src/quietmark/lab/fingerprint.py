@@ -24,6 +24,11 @@ def source_of(module: str) -> Path:
     return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
 
 
+def stage_code_hash(task: str) -> str:
+    return code_hash(task, "quietmark.flows.stages")
+
+
+@cache
 def code_hash(task: str, caller: str) -> str:
     """Of the task, of the module that drives it, of all that both import, and of the lock file."""
     modules = modules_behind(f"{package_of(task)}.task", caller)

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import yaml
 from pydantic import BaseModel
 
 from quietmark.core.hashing import hash_values
 from quietmark.core.model import Source, model_name
 from quietmark.core.recording import Recording, Side
 from quietmark.errors import Refusal
+from quietmark.lab.fingerprint import stage_code_hash
 from quietmark.lab.job import Job
 from quietmark.lab.splits import sides_of
 
@@ -17,6 +19,8 @@ from quietmark.lab.splits import sides_of
 class Entry(BaseModel):
     folder: str  # from the workspace's root
     hash: str
+    dvc_md5: str | None  # of a recording in data/raw
+    athlete: str
     side: Side
 
 
@@ -32,6 +36,7 @@ class DataSet(BaseModel):
 
 
 class Manifest(BaseModel):
+    code: str
     data_sets: list[DataSet]
     # By model name: how many more labelled real examples its training side needs.
     missing_examples: dict[str, int]
@@ -75,7 +80,7 @@ def choose_data(
         source: sides_of(each.about for each in recordings if each.about.source == source)
         for source in ("real", "simulated")
     }
-    manifest = Manifest(data_sets=[], missing_examples={})
+    manifest = Manifest(code=stage_code_hash(job.name), data_sets=[], missing_examples={})
     for domain in sorted({domain for domain, _ in pools}):
         name = model_name(job.name, domain)
         for_training = sum(
@@ -90,6 +95,8 @@ def choose_data(
             Entry(
                 folder=each.folder.relative_to(job.workspace.root).as_posix(),
                 hash=hashes[each.folder],
+                dvc_md5=_dvc_md5(each.folder),
+                athlete=each.about.athlete,
                 side=sides[source][each.about.athlete],
             )
             for each in pools[domain, source].values()
@@ -103,3 +110,8 @@ def choose_data(
                 DataSet(name=name, domain=domain, source=source, entries=entries)
             )
     return manifest
+
+
+def _dvc_md5(folder: Path) -> str | None:
+    pointer = folder.with_suffix(".dvc")
+    return yaml.safe_load(pointer.read_bytes())["outs"][0]["md5"] if pointer.exists() else None

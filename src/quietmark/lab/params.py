@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 import yaml
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from quietmark.core.settings import Strict, parse
 from quietmark.errors import Refusal
@@ -15,6 +15,8 @@ Profile = Literal["smoke", "standard", "paper"]
 class TaskParams(Strict):
     kinds: list[str]
     minimum_examples: PositiveInt
+    latency_budget_ms: PositiveFloat = 1000
+    local_workers: NonNegativeInt = 0
     simulate: dict[str, Any]
     features: dict[str, Any]
     train: dict[str, Any]
@@ -34,7 +36,7 @@ def read_params(root: Path) -> Params:
     profile = values.get("profile") if isinstance(values, dict) else None
     if profile not in get_args(Profile):
         raise Refusal(f"params.yaml: profile is smoke, standard or paper (got {profile!r}).")
-    return parse(Params, _pick(values, profile), "params.yaml: ")
+    return parse(Params, _pick(values, str(profile)), "params.yaml: ")
 
 
 def _pick(value: Any, profile: str) -> Any:

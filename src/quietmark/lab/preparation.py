@@ -32,6 +32,7 @@ class Origin(BaseModel):
     domain: str
     source: Source
     data_hash: str
+    code: str
 
 
 def preprocess(job: Job) -> None:
@@ -40,22 +41,33 @@ def preprocess(job: Job) -> None:
     job.preprocessed.mkdir(parents=True, exist_ok=True)
     for stale in set(job.preprocessed.iterdir()) - set(targets.values()):
         (shutil.rmtree if stale.is_dir() else Path.unlink)(stale)
-    pending = {folder: target for folder, target in targets.items() if not target.exists()}
-    for folder, target in pending.items():
-        arrays = job.task.preprocess(Recording.open(job.workspace.root / folder))
-        with replacing(target) as draft:
-            np.savez(draft, allow_pickle=False, **arrays)
-    log.info("preprocessed %d recordings, %d unchanged", len(pending), len(targets) - len(pending))
+    for folder, target in unprocessed(job):
+        preprocess_one(job, folder, target)
+
+
+def unprocessed(job: Job) -> list[tuple[Path, Path]]:
+    """The folder of each recording that is still to do, and the file that it should give."""
+    targets = _preprocessed_files(job).items()
+    return [(job.workspace.root / name, target) for name, target in targets if not target.exists()]
+
+
+def preprocess_one(job: Job, folder: Path, target: Path) -> None:
+    arrays = job.task.preprocess(Recording.open(folder))
+    with replacing(target) as draft:
+        np.savez(draft, allow_pickle=False, **arrays)
 
 
 def build_features(job: Job) -> None:
     empty_folder(job.features)
     files = _preprocessed_files(job)
-    for data_set in Manifest.read(job).data_sets:
+    manifest = Manifest.read(job)
+    for data_set in manifest.data_sets:
         examples = _examples(job, data_set, files)
         folder = job.features / data_set.name
         examples.save(folder)
-        origin = Origin(data_hash=data_set.hash, **data_set.model_dump(exclude={"entries"}))
+        origin = Origin(
+            code=manifest.code, data_hash=data_set.hash, **data_set.model_dump(exclude={"entries"})
+        )
         (folder / ORIGIN_FILE).write_text(origin.model_dump_json(indent=1), encoding="utf-8")
         log.info("%s: %d %s examples", data_set.name, len(examples), data_set.source)
 

@@ -14,7 +14,7 @@ from quietmark.lab.bench import TrialLog, with_predictions
 from quietmark.lab.contest import Contest, Standing
 from quietmark.lab.export import PARITY_TOLERANCE, SourceModel, export
 from quietmark.lab.scoring import describe
-from quietmark.lab.splits import SPLIT_WORDING, split_unit
+from quietmark.lab.splits import SPLIT_WORDING, clean_folds, split_unit
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +29,16 @@ class Training:
             candidate.name: candidate
             for candidate in self.task.candidates(self.settings, contest.context)
         }
+
+    def fold_count(self) -> int:
+        return len(clean_folds(self.examples.index, self.settings.folds))
+
+    def fit_fold(self, name: str, number: int) -> None:
+        """Do one fold's search and fit ahead of `cross_validate`, which then finds them kept."""
+        candidate, bench = self.candidates[name], self.contest.bench(lambda *trial: None)
+        fold = bench.folds(self.examples, self.settings.folds)[number]
+        card = self._card(candidate) if candidate.ships and number == 0 else None
+        bench.contest(candidate, self.examples, [fold], card=card)
 
     def cross_validate(self, name: str, log_trial: TrialLog) -> Standing:
         started_s = time.monotonic()

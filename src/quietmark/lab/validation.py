@@ -3,6 +3,8 @@
 import json
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -21,9 +23,7 @@ log = logging.getLogger(__name__)
 
 def validate(job: Job) -> None:
     require_pulled(job)
-    kinds = job.task_params.kinds
-    folders = recording_folders(job.simulated, kinds) + recording_folders(job.workspace.raw, kinds)
-    kept = job.cache / "summaries" / code_hash(job.name, __name__)
+    folders = _folders(job)
     recordings, hashes, summaries, problems = [], {}, {}, []
     for folder in folders:
         try:
@@ -31,11 +31,14 @@ def validate(job: Job) -> None:
         except Refusal as refusal:
             problems.append(str(refusal))
             continue
+        if folder.is_relative_to(job.workspace.raw) and not folder.with_suffix(".dvc").exists():
+            path = folder.relative_to(job.workspace.root)
+            problems.append(f"{_label(recording)}: DVC does not track it. Run: dvc add {path}")
         if recording.about.excluded:
             continue
-        hashes[folder] = hash_folder(folder)
+        hashes[folder] = _folder_hash(folder)
         try:
-            summaries[folder] = _summary(job, recording, kept / f"{hashes[folder]}.json")
+            summaries[folder] = _summary(job, recording)
         except (Refusal, OSError) as refusal:
             problems.append(f"{_label(recording)}: {refusal}")
             continue
@@ -89,7 +92,38 @@ def faults(
     return found
 
 
-def _summary(job: Job, recording: Recording, kept: Path) -> dict[str, float]:
+def unsummarised(job: Job) -> list[Path]:
+    return [folder for folder in _folders(job) if not _summary_file(job, folder).exists()]
+
+
+def keep_summary(job: Job, folder: Path) -> None:
+    # `validate` meets a fault again, and lists it with the others.
+    with suppress(Refusal, OSError):
+        _summary(job, Recording.open(folder))
+
+
+def _folders(job: Job) -> list[Path]:
+    kinds = job.task_params.kinds
+    return recording_folders(job.simulated, kinds) + recording_folders(job.workspace.raw, kinds)
+
+
+def _folder_hash(folder: Path) -> str:
+    """Read once for each state of the folder's files, as a stage asks several times."""
+    stamps = tuple((path, path.stat().st_mtime_ns) for path in sorted(folder.rglob("*")))
+    return _hash_at(folder, stamps)
+
+
+@cache
+def _hash_at(folder: Path, stamps: object) -> str:
+    return hash_folder(folder)
+
+
+def _summary_file(job: Job, folder: Path) -> Path:
+    return job.cache / "summaries" / code_hash(job.name, __name__) / f"{_folder_hash(folder)}.json"
+
+
+def _summary(job: Job, recording: Recording) -> dict[str, float]:
+    kept = _summary_file(job, recording.folder)
     if not kept.exists():
         summary = job.task.summarise(recording)
         write_text(kept, json.dumps({name: float(value) for name, value in summary.items()}))

@@ -20,10 +20,11 @@ def new_figure(
     """A figure and its axes, as `subplots` gives them, without pyplot's global state."""
     import matplotlib
     from matplotlib.figure import Figure
+    from matplotlib.rcsetup import cycler
 
     matplotlib.rcParams.update(
         {
-            "axes.prop_cycle": matplotlib.cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY]),
+            "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY]),
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.edgecolor": GREY,

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+VENV := .venv
+UV_VERSION := 0.14.0
+READY := $(VENV)/.ready
+export PATH := $(abspath $(VENV))/bin:$(PATH)
+export DVC_NO_ANALYTICS := 1
+
+.PHONY: repro test test-team lint real bench lock setup
+
+repro: $(READY)  ## Train, register and package all models
+	@$(VENV)/bin/dvc repro
+
+test: $(READY)
+	$(VENV)/bin/pytest
+
+lint: $(READY)
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports --no-cache
+
+real: $(READY)  ## Train and score on the public recordings, in build/real
+	$(VENV)/bin/python -m benchmarks.real
+
+bench: $(READY)  ## Speed and memory, as ratios in one run; needs `make repro` first
+	$(VENV)/bin/python -m benchmarks
+
+lock: $(READY)  ## Pin again after a change to the dependencies
+	$(VENV)/bin/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock
+
+setup: $(READY)
+
+$(READY): pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Quietmark needs Python 3.11 or newer: make PYTHON=python3.11")'
+	@echo "Installing the libraries in $(VENV) (about 3 GB, once)"
+	@test -x $(VENV)/bin/python || $(PYTHON) -m venv $(VENV)
+	@$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
+	@$(VENV)/bin/uv pip install --quiet --python $(VENV) --compile-bytecode \
+		--requirement requirements.lock --editable .
+	@touch $@

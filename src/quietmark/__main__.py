@@ -1,0 +1,3 @@
+from quietmark.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `quietmark` command. Libraries load only when a command needs them."""

@@ -1,0 +1,96 @@
+"""The commands that read a recording and print a result."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from quietmark.cli.options import EXISTING_PATH, TaskCommand, given
+from quietmark.cli.output import json_option, print_json, print_line, print_table
+from quietmark.core.catalogue import command_of, summary_of, task_names
+
+if TYPE_CHECKING:
+    from quietmark.core.analysis import Answer
+
+
+def _html_file(ctx: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
+    # A slip of the tab key must not write the report over a recording.
+    if path and path.suffix.lower() not in (".html", ".htm"):
+        raise click.BadParameter("the report is a web page: end its name with .html")
+    return path
+
+
+report_option = click.option(
+    "--report",
+    type=click.Path(dir_okay=False, path_type=Path),
+    callback=_html_file,
+    metavar="FILE.html",
+    help="Also write a report with plots.",
+)
+
+
+def _show(answer: "Answer", report: Path | None, as_json: bool) -> None:
+    if report:
+        report.parent.mkdir(parents=True, exist_ok=True)
+        report.write_text(answer.report(), encoding="utf-8")
+    if as_json:
+        click.echo(answer.model_dump_json(indent=2))
+        return
+    print_table(answer.rows())
+    click.echo()
+    for remark in answer.remarks():
+        print_line(remark)
+    if model := answer.model:
+        version = f" version {model.version}" if model.version else ""
+        print_line(f"Model: {model.name}{version} ({model.candidate}), {model.data} data.")
+    if report:
+        print_line(f"Report: {report}")
+
+
+def _task_command(task: str) -> click.Command:
+    @click.command(
+        command_of(task), cls=TaskCommand, task=task, options_class="Options", help=summary_of(task)
+    )
+    @click.argument("files", nargs=-1, required=True, type=EXISTING_PATH)
+    @click.option("--model", type=EXISTING_PATH, help="A model folder, instead of the champion.")
+    @report_option
+    @json_option
+    def command(
+        files: list[Path], model: Path | None, report: Path | None, as_json: bool, **options: Any
+    ) -> None:
+        from quietmark.api import analyse, find_models
+
+        _show(analyse(task, files, find_models(task, model), given(options)), report, as_json)
+
+    return command
+
+
+@click.command("gaze-study")
+@click.argument("folder", type=EXISTING_PATH)
+@report_option
+@json_option
+def gaze_study(folder: Path, report: Path | None, as_json: bool) -> None:
+    """Compare where judges and skaters look."""
+    from quietmark import api
+
+    _show(api.gaze_study(folder), report, as_json)
+
+
+@click.command()
+@click.argument("file", type=EXISTING_PATH)
+@click.option("--rate-hz", type=float, help="The sampling rate, for a file that has no times.")
+@json_option
+def inspect(file: Path, rate_hz: float | None, as_json: bool) -> None:
+    """Show what the reader understood of a file."""
+    from quietmark import api
+
+    facts = api.inspect(file, rate_hz=rate_hz)
+    if as_json:
+        print_json(facts)
+        return
+    for name, value in facts.items():
+        shown = ", ".join(map(str, value)) if isinstance(value, list | tuple) else value
+        print_line(f"{name:<12} {shown}")
+
+
+COMMANDS = [*map(_task_command, task_names()), gaze_study, inspect]

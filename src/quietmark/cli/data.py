@@ -1,0 +1,157 @@
+"""The commands that make a workspace and put recordings in it."""
+
+import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from quietmark.cli.options import EXISTING_PATH, TaskCommand, given
+from quietmark.cli.output import json_option, print_json, print_line, print_table
+from quietmark.cli.registry import open_registry
+from quietmark.core.catalogue import command_of, task_names
+from quietmark.errors import Refusal
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+def init(folder: Path) -> None:
+    """Make a workspace for your own recordings and models."""
+    from quietmark.lab.scaffold import create_workspace
+
+    create_workspace(folder)
+    print_line(f"Made the workspace {folder}. Next, inside it: dvc repro")
+
+
+class Tasks(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """A task also answers to its analysis command's name."""
+        tasks = {command_of(task): task for task in task_names()}
+        return super().get_command(ctx, tasks.get(cmd_name, cmd_name))
+
+
+@click.group(cls=Tasks, subcommand_metavar="TASK FILE...")
+def add() -> None:
+    """Check recordings, copy them into data/raw, and track them with DVC."""
+
+
+def _add_command(task: str) -> click.Command:
+    @click.command(
+        task, cls=TaskCommand, task=task, options_class="AddOptions", help=f"Add {task} recordings."
+    )
+    @click.argument("files", nargs=-1, type=EXISTING_PATH)
+    @click.option("--athlete", help="Whose recordings these are. A code is safer than a name.")
+    @click.option("--date", type=click.DateTime(["%Y-%m-%d"]), help="The day of the recording.")
+    @click.option("--from", "study", type=EXISTING_PATH, help="A table that lists a whole study.")
+    @click.option("--replace", is_flag=True, help="Take new labels for a recording that is there.")
+    def command(
+        files: list[Path],
+        athlete: str | None,
+        date: datetime.datetime | None,
+        study: Path | None,
+        replace: bool,
+        **options: Any,
+    ) -> None:
+        from quietmark.lab import intake
+        from quietmark.lab.job import Job
+        from quietmark.workspace import Workspace
+
+        if bool(study) == bool(files) or (study and (athlete or date)):
+            raise click.UsageError("Give FILE... with --athlete, or --from TABLE alone.")
+        job = Job(Workspace.require(), task)
+        submissions = (
+            intake.read_study(job, study, given(options))
+            if study
+            else [
+                intake.Submission(
+                    files, athlete or "", date.date() if date else None, given(options)
+                )
+            ]
+        )
+        added = intake.add(job, submissions, replace)
+        print_table([_row(recording) for recording in added])
+        click.echo(
+            f"\nAdded {len(added)} recording(s). Next: git add data/raw, then dvc repro"
+            if added
+            else "Nothing new: these recordings are there already."
+        )
+
+    return command
+
+
+for _task in task_names():
+    add.add_command(_add_command(_task))
+
+
+def _row(recording: Any) -> dict[str, Any]:
+    about = recording.about
+    return {
+        "id": recording.id,
+        "kind": recording.kind,
+        "file": ", ".join(path.name for path in recording.files),
+        "athlete": about.athlete,
+        "side": about.side,
+        "domain": about.domain or None,
+        "data": about.source,
+        "excluded": about.excluded,
+    }
+
+
+@click.command()
+@json_option
+def recordings(as_json: bool) -> None:
+    """List the recordings in data/raw."""
+    from quietmark.core.recording import Recording
+    from quietmark.lab.manifest import recording_folders
+    from quietmark.workspace import Workspace
+
+    folders = recording_folders(Workspace.require().raw, ["*"])
+    rows = [_row(Recording.open(folder)) for folder in folders]
+    if as_json:
+        print_json(rows)
+    elif rows:
+        print_table(rows)
+    else:
+        click.echo("data/raw holds no recording. Add one with quietmark add, or run: dvc pull")
+
+
+@click.command()
+@click.argument("recording_id", metavar="ID")
+@click.option("--reason", help="Why it should not be trained on.")
+@click.option("--undo", is_flag=True, help="Let it back in.")
+def exclude(recording_id: str, reason: str | None, undo: bool) -> None:
+    """Keep a recording out of training; its files stay."""
+    from quietmark.lab.intake import set_excluded
+    from quietmark.workspace import Workspace
+
+    if bool(reason) == undo:
+        raise click.UsageError("Give either --reason or --undo.")
+    set_excluded(Workspace.require(), recording_id, reason)
+    click.echo(f"{recording_id} is {'back in' if undo else 'excluded'}. Next: dvc repro")
+
+
+@click.command()
+@click.argument("athlete")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def withdraw(athlete: str, yes: bool) -> None:
+    """Delete an athlete's recordings from the data set."""
+    from quietmark.lab import lineage
+    from quietmark.workspace import Workspace
+
+    workspace = Workspace.require()
+    own = lineage.recordings_of(workspace, athlete)
+    if not own:
+        raise Refusal(f"data/raw has no recording of {athlete!r}. List them: quietmark recordings")
+    print_table([_row(recording) for recording in own])
+    if not yes:
+        click.confirm(f"Delete these {len(own)} recording(s)?", abort=True)
+    lineage.withdraw(workspace, own)
+    click.echo("Deleted. These registered models still rest on them:")
+    print_table(lineage.athlete_lineage(open_registry(), athlete) or [{"model": "none"}])
+    click.echo(
+        "Next: dvc repro, and promote. Copies remain in DVC's cache and remotes and in MLflow "
+        "until you clear them: see 'Withdrawing an athlete' in docs/teams.md."
+    )
+
+
+COMMANDS = [init, add, recordings, exclude, withdraw]

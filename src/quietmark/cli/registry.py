@@ -1,0 +1,122 @@
+"""The commands that list, promote, trace and package models."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from quietmark.cli.output import json_option, print_json, print_line, print_table
+
+if TYPE_CHECKING:
+    from quietmark.lab.champions import Champions
+    from quietmark.lab.registry import Registry
+
+reason_option = click.option("--reason", help="Why; kept in the registry and in champions.json.")
+
+
+def open_registry() -> "Registry":
+    from quietmark.lab.registry import Registry
+    from quietmark.lab.tracking import Tracker
+    from quietmark.workspace import Workspace
+
+    return Registry(Tracker(Workspace.require()))
+
+
+@contextmanager
+def _then_package() -> Iterator["Champions"]:
+    """The champions, for a change after which `serve` must answer with the new ones."""
+    from quietmark.lab import bento
+    from quietmark.lab.champions import Champions
+    from quietmark.workspace import Workspace
+
+    with Champions.locked(Workspace.require()) as champions:
+        yield champions
+        click.echo(bento.package(champions.workspace))
+
+
+@click.command()
+@json_option
+def models(as_json: bool) -> None:
+    """List the registered models, their versions and aliases."""
+    from quietmark.lab.summary import registered_models
+
+    registered = registered_models(open_registry())
+    if as_json:
+        print_json(registered)
+    elif registered:
+        print_table(
+            [
+                {"model": model["name"]}
+                | {key: version[key] for key in ("version", "candidate", "data", "profile")}
+                | {"aliases": ", ".join(version["aliases"])}
+                for model in registered
+                for version in model["versions"]
+            ]
+        )
+    else:
+        click.echo("No model is registered yet. Run: dvc repro")
+
+
+@click.command()
+@click.argument("target", metavar="TASK")
+@click.option("--version", "number", type=int, help="This version instead of the challenger.")
+@click.option("--force", is_flag=True, help="Overrule the gates; needs --reason.")
+@reason_option
+def promote(target: str, number: int | None, force: bool, reason: str | None) -> None:
+    """Make the challenger champion, if it passes the gates."""
+    if force and not (reason or "").strip():
+        raise click.UsageError("--force needs --reason.")
+    from quietmark.lab import promotion
+
+    with _then_package() as champions:
+        promotion.promote(champions, target, number, force, reason)
+
+
+@click.command()
+@click.argument("target", metavar="TASK")
+@reason_option
+def rollback(target: str, reason: str | None) -> None:
+    """Go back to the champion before this one."""
+    from quietmark.lab import promotion
+
+    with _then_package() as champions:
+        promotion.rollback(champions, target, reason)
+
+
+@click.command()
+@click.argument("model", required=False)
+@click.option("--athlete", help="List the models that rest on this athlete's data instead.")
+@json_option
+def lineage(model: str | None, athlete: str | None, as_json: bool) -> None:
+    """Trace a model to its run, commit and data.
+
+    MODEL is the hash in an answer, NAME:VERSION, or NAME for its champion.
+    """
+    if bool(model) == bool(athlete):
+        raise click.UsageError("Give either MODEL or --athlete.")
+    from quietmark.lab.lineage import athlete_lineage, model_lineage
+
+    registry = open_registry()
+    found = model_lineage(registry, model) if model else athlete_lineage(registry, athlete or "")
+    if as_json:
+        print_json(found)
+    elif isinstance(found, dict):
+        recordings, parameters = found.pop("recordings"), found.pop("parameters")
+        for name, value in (found | parameters).items():
+            print_line(f"{name:<28} {value}")
+        print_table(recordings or [])
+    elif found:
+        print_table(found)
+    else:
+        click.echo("No registered model rests on that athlete's data.")
+
+
+@click.command()
+def package() -> None:
+    """Build the Bento of the current champions."""
+    with _then_package() as champions:
+        champions.settle()
+
+
+COMMANDS = [models, promote, rollback, lineage, package]

@@ -1,0 +1,1 @@
+"""What a coach runs: the service, its page, live streams and the history."""

@@ -1,0 +1,1 @@
+"""Prefect flows: one for each step of the pipeline, shared by all tasks."""

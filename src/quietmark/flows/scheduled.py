@@ -1,0 +1,75 @@
+"""The scheduled flow: pull new data, reproduce, and leave each challenger with its comparison."""
+
+import logging
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from quietmark.errors import Refusal
+from quietmark.flows.policy import flow, route_logs, task
+from quietmark.lab.champions import NEVER_PROMOTE, Champions
+from quietmark.lab.git import git_output
+from quietmark.lab.promotion import review
+from quietmark.lab.registry import CHALLENGER, CHAMPION
+from quietmark.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+@task(task_run_name="{name}")
+def run(root: Path, name: str, command: list[str]) -> None:
+    # The stages are flows of their own, not children of this run's process.
+    environment = {key: value for key, value in os.environ.items() if "PREFECT__" not in key}
+    environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment[NEVER_PROMOTE] = "1"
+    done = subprocess.run(
+        command,
+        cwd=root,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    log.info("%s", done.stdout)
+    if done.returncode:
+        raise Refusal(f"{name} failed: {done.stdout.strip()[-500:]}")
+
+
+@task
+def compare_challengers(root: Path) -> None:
+    with Champions.locked(Workspace(root)) as champions:
+        for name in champions.challenged():
+            versions = (champions.registry.aliased(name, alias) for alias in (CHALLENGER, CHAMPION))
+            objections = review(champions, *versions)
+            log.info("%s: %s", name, "; ".join(objections) or "the challenger passes every gate")
+
+
+@flow(name="refresh")
+def refresh(root: str) -> None:
+    logging.getLogger("quietmark").setLevel(logging.INFO)
+    route_logs()
+    folder, dvc = Path(root), [sys.executable, "-m", "dvc"]
+    # The last run's lock would block the pull. DVC's run cache still knows its results.
+    if git_output(Workspace(folder), "ls-files", "dvc.lock"):
+        run(folder, "reset dvc.lock", ["git", "checkout", "HEAD", "--", "dvc.lock"])
+    else:
+        (folder / "dvc.lock").unlink(missing_ok=True)
+    run(folder, "git pull", ["git", "pull", "--ff-only"])
+    if any((folder / "data" / "raw").glob("*/*.dvc")):
+        run(folder, "dvc pull", [*dvc, "pull", "--recursive", "data/raw"])
+    run(folder, "dvc repro", [*dvc, "repro"])
+    compare_challengers(folder)
+
+
+def serve_schedule(workspace: Workspace, cron: str) -> None:
+    """Create the deployment, and run its flows in this process until it is stopped."""
+    from prefect.types.entrypoint import EntrypointType
+
+    refresh.serve(
+        name=workspace.root.name,
+        cron=cron,
+        parameters={"root": str(workspace.root)},
+        limit=1,
+        entrypoint_type=EntrypointType.MODULE_PATH,
+    )

@@ -1,0 +1,77 @@
+"""The flows that DVC runs for each task. They take a path and a name, and pass no data."""
+
+import logging
+from itertools import product
+from pathlib import Path
+
+from prefect.utilities.annotations import quote
+
+from quietmark.flows.policy import flow, task
+from quietmark.flows.spread import fan_out
+from quietmark.lab import pieces, preparation, simulation, validation
+from quietmark.lab.contest import Contest
+from quietmark.lab.files import empty_folder
+from quietmark.lab.job import Job
+from quietmark.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+@flow(flow_run_name="simulate {name}")
+def simulate(root: Path, name: str) -> None:
+    task(simulation.simulate)(Job(Workspace(root), name))
+
+
+@flow(flow_run_name="validate {name}")
+def validate(root: Path, name: str) -> None:
+    job = Job(Workspace(root), name)
+    pending = validation.unsummarised(job)
+    log.info("%d new or changed recordings to read", len(pending))
+    fan_out(pieces.summarise_recording, [(root, name, folder) for folder in pending])
+    task(validation.validate)(job)
+
+
+@flow(flow_run_name="preprocess {name}")
+def preprocess(root: Path, name: str) -> None:
+    job = Job(Workspace(root), name)
+    pending = preparation.unprocessed(job)
+    log.info("%d new or changed recordings to preprocess", len(pending))
+    fan_out(pieces.preprocess_recording, [(root, name, *paths) for paths in pending])
+    task(preparation.preprocess)(job)
+
+
+@flow(flow_run_name="features {name}")
+def features(root: Path, name: str) -> None:
+    task(preparation.build_features)(Job(Workspace(root), name))
+
+
+@flow(flow_run_name="train {name}")
+def train(root: Path, name: str) -> None:
+    from quietmark.lab import recorded
+
+    job = Job(Workspace(root), name)
+    empty_folder(job.models)
+    empty_folder(job.contests)
+    for origin in preparation.origins(job):
+        with recorded.training(Contest(job, origin)) as (training, run):
+            shared = (root, name, origin.model_dump_json(), training.contest.key)
+            folds = product(training.candidates, range(training.fold_count()))
+            fan_out(
+                pieces.fit_fold, [(*shared, *fold) for fold in folds], job.task_params.local_workers
+            )
+            for candidate in training.candidates:
+                cross_validate = task(recorded.cross_validate, task_run_name="{candidate}")
+                cross_validate(quote(training), candidate, quote(run))
+            task(recorded.ship_winner)(quote(training), quote(run))
+
+
+@flow(flow_run_name="evaluate {name}")
+def evaluate(root: Path, name: str) -> None:
+    from quietmark.lab import evaluation, recorded
+
+    job = Job(Workspace(root), name)
+    empty_folder(job.results)
+    evaluations = [
+        task(recorded.evaluate)(Contest(job, origin)) for origin in preparation.origins(job)
+    ]
+    evaluation.write_metrics(job.results / "metrics.json", job.task.objective, evaluations)

@@ -1,0 +1,178 @@
+"""`quietmark add` and `exclude`: check recordings, store them in `data/raw`, and track them."""
+
+import datetime
+import math
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from quietmark.core.hashing import hash_folder
+from quietmark.core.recording import ABOUT_FILE, About, Recording
+from quietmark.core.settings import parse
+from quietmark.errors import Refusal
+from quietmark.lab.job import Job
+from quietmark.lab.manifest import recording_folders
+from quietmark.lab.splits import next_side, sides_of
+from quietmark.lab.validation import faults
+from quietmark.readers.table import Table, read_table
+from quietmark.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Submission:
+    files: Sequence[Path]
+    athlete: str
+    date: datetime.date | None
+    options: Mapping[str, Any]
+
+
+def read_study(job: Job, path: Path, shared_options: Mapping[str, Any]) -> list[Submission]:
+    """A table with a row for each recording. Its paths start from the table's folder."""
+    table = read_table(path, required=["file", "athlete"])
+    kinds = {"file": "files", "athlete": "string", "date": "date"}
+    kinds |= job.task.add_options.field_kinds()
+    names = {column: column.replace("-", "_").replace(" ", "_") for column in table.columns}
+    if unknown := [column for column, name in names.items() if name not in kinds]:
+        raise Refusal(
+            f"{path.name} has the unknown column {unknown[0]!r}. Choose from: {', '.join(kinds)}."
+        )
+    cells = {name: _cells(table, column, kinds[name]) for column, name in names.items()}
+    submissions: list[Submission] = []
+    for row in zip(*cells.values(), strict=True):
+        given = {
+            name: cell for name, cell in zip(cells, row, strict=True) if cell not in ("", None)
+        }
+        if "file" not in given:
+            raise Refusal(f"{path.name}: entry {len(submissions) + 1} names no file.")
+        files = [path.parent / name.strip() for name in given.pop("file").split("|")]
+        athlete, date = given.pop("athlete", ""), given.pop("date", None)
+        given |= {name: path.parent / given[name] for name in given if kinds[name] == "file"}
+        submissions.append(Submission(files, athlete, date, {**shared_options, **given}))
+    return submissions
+
+
+def _cells(table: Table, column: str, kind: str) -> Sequence[Any]:
+    if kind in ("number", "integer"):
+        return [None if math.isnan(value) else value for value in table.numbers(column).tolist()]
+    return table.dates(column) if kind == "date" else table.texts(column)
+
+
+def add(job: Job, submissions: Sequence[Submission], replace: bool = False) -> list[Recording]:
+    """Store all of the recordings or none. Returns those that were not there already."""
+    workspace = job.workspace
+    workspace.state.mkdir(exist_ok=True)
+    with (
+        FileLock(workspace.state / "raw.lock"),
+        tempfile.TemporaryDirectory(dir=workspace.state) as scratch,
+    ):
+        staged = _stage(job, submissions, Path(scratch) / "raw")
+        fresh = [each for each in staged if _is_fresh(workspace, each, replace)]
+        summaries = [job.task.summarise(each) for each in fresh]
+        if found := faults(job.task.checks, fresh, summaries, Path(scratch) / "docs"):
+            lines = (f"{recording.files[0].name}: {fault}" for recording, fault in found)
+            raise Refusal("\n".join([*lines, "Nothing was added."]))
+        return _commit(workspace, fresh, Path(scratch) / "replaced")
+
+
+def set_excluded(workspace: Workspace, recording_id: str, reason: str | None) -> Recording:
+    """Keep a recording out of training, or with no reason let it back in. Its files stay."""
+    folders = {path.name: path for path in recording_folders(workspace.raw, ["*"])}
+    if recording_id not in folders:
+        raise Refusal(
+            f"data/raw has no recording {recording_id!r}. List them: quietmark recordings"
+        )
+    workspace.state.mkdir(exist_ok=True)
+    with FileLock(workspace.state / "raw.lock"):
+        before = Recording.open(folders[recording_id])
+        after = Recording(before.folder, before.about.model_copy(update={"excluded": reason}))
+        # The file may be a link into DVC's cache, which must not be written through.
+        (after.folder / ABOUT_FILE).unlink()
+        after.write_about()
+        _track(workspace, [after.folder])
+    return after
+
+
+def _stage(job: Job, submissions: Sequence[Submission], root: Path) -> list[Recording]:
+    folders = recording_folders(job.workspace.raw, job.task_params.kinds)
+    abouts = [Recording.open(folder).about for folder in folders]
+    # "Ana" and "ana" on two sides of a split would be one athlete on both.
+    spellings = {about.athlete.casefold(): about.athlete for about in abouts}
+    now = datetime.datetime.now(datetime.UTC)
+    staged: dict[str, Recording] = {}
+    for submission in submissions:
+        athlete = " ".join(submission.athlete.split())
+        if not athlete:
+            raise Refusal(f"{submission.files[0].name} has no athlete. Give one with --athlete.")
+        athlete = spellings.setdefault(athlete.casefold(), athlete)
+        options = parse(job.task.add_options, submission.options, f"{submission.files[0].name}: ")
+        for draft in job.task.drafts(submission.files, options):
+            if (draft_id := draft.id) in staged:
+                raise Refusal(
+                    f"{draft.files[0].name} is the same recording as "
+                    f"{staged[draft_id].files[0].name}. Nothing was added."
+                )
+            sides = sides_of(each for each in abouts if (each.source != "real") == draft.simulated)
+            side = sides.get(athlete) or next_side(sides.values())
+            folder = root / draft.kind / draft_id
+            staged[draft_id] = draft.store(folder, athlete, side, submission.date, now)
+            abouts.append(staged[draft_id].about)
+    return list(staged.values())
+
+
+def _is_fresh(workspace: Workspace, staged: Recording, replace: bool) -> bool:
+    folder, name = workspace.raw / staged.kind / staged.id, staged.files[0].name
+    tracked = folder.with_suffix(".dvc").exists()
+    if tracked and not folder.exists():
+        raise Refusal(f"{name} is already recording {staged.id}, not yet here. Run: dvc pull")
+    if replace or not folder.exists():
+        return True
+    stored = Recording.open(folder)
+    if _content(stored) != _content(staged):
+        raise Refusal(
+            f"{name} is already recording {staged.id}, of athlete {stored.about.athlete}, with "
+            "other labels or details. Nothing was added; --replace takes the new ones."
+        )
+    return not tracked
+
+
+def _content(recording: Recording) -> tuple[About, str]:
+    about = recording.about.model_copy(update={"added": None, "excluded": None})
+    return about, hash_folder(recording.folder, ignore=[ABOUT_FILE, "device"])
+
+
+def _commit(workspace: Workspace, staged: Sequence[Recording], replaced: Path) -> list[Recording]:
+    stored = [Recording(workspace.raw / each.kind / each.id, each.about) for each in staged]
+    replaced.mkdir()
+    moves = [(each.folder, replaced / each.id) for each in stored if each.folder.exists()]
+    moves += [(new.folder, each.folder) for new, each in zip(staged, stored, strict=True)]
+    done = []
+    try:
+        for source, target in moves:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(source, target)
+            done.append((source, target))
+        _track(workspace, [each.folder for each in stored])
+    except Exception:
+        for source, target in reversed(done):
+            shutil.move(target, source)
+        raise
+    return stored
+
+
+def _track(workspace: Workspace, folders: Sequence[Path]) -> None:
+    from dvc.exceptions import DvcException
+    from dvc.repo import Repo
+
+    if not folders:
+        return
+    try:
+        with Repo(str(workspace.root)) as repository:
+            repository.scm_context.quiet = True
+            repository.add([str(folder) for folder in folders])
+    except DvcException as error:
+        raise Refusal(f"DVC could not track the data: {' '.join(str(error).split())}") from error
