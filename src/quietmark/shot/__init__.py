@@ -1,0 +1,1 @@
+"""Shots: feedback before, after and across shots, from a gun-mounted IMU or an aim trace."""

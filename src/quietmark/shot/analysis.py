@@ -1,0 +1,137 @@
+"""`quietmark shots`: feedback on each shot and each series of some recordings."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import PrivateAttr
+
+from quietmark.core.analysis import Analysis, Answer
+from quietmark.core.model import Model
+from quietmark.errors import Refusal
+from quietmark.shot import report
+from quietmark.shot.feedback import Coach, Impact, Shot
+from quietmark.shot.motion import DEFAULT_MOUNTING
+from quietmark.shot.options import Options
+from quietmark.shot.prediction import choose_model
+from quietmark.shot.preprocess import Prepared, prepare
+from quietmark.shot.series import Series, advice, summarise
+from quietmark.shot.session import cut_shots
+
+
+class ShotsAnswer(Answer):
+    shots: list[Shot]
+    series: list[Series]  # one for each recording
+    _parts: list[report.Part] = PrivateAttr()
+
+    def rows(self) -> list[dict[str, Any]]:
+        several = len(self._parts) > 1
+        rows = [
+            {"series": number} | row if several else row
+            for number, part in enumerate(self._parts, 1)
+            for row in report.feedback_rows(part)
+        ]
+        return report.without_empty_columns(rows)
+
+    def remarks(self) -> list[str]:
+        several = len(self.series) > 1
+        return [
+            f"Series {number}: " * several + sentence
+            for number, series in enumerate(self.series, 1)
+            for sentence in advice(series) + series.remarks
+        ]
+
+    def report(self) -> str:
+        return report.render(self._parts, self.model)
+
+
+def analyse(files: Sequence[Path], options: Options, models: Mapping[str, Model]) -> ShotsAnswer:
+    parts, used = [], []
+    for number, prepared in enumerate(prepare(files, options, options.targets), 1):
+        discipline, motion = prepared.discipline, prepared.motion
+        coach = Coach(
+            discipline,
+            choose_model(models, discipline),
+            motion.sensor,
+            prepared.rate_hz,
+            prepared.simulated,
+            options.warn,
+        )
+        cuts = cut_shots(motion, prepared.fired_s, discipline, coach.threshold is not None)
+        shots = [
+            coach.judge(cut).model_copy(
+                update={"series": number, "sighter": not is_match, "impact": impact}
+            )
+            for cut, is_match, impact in zip(
+                cuts, prepared.is_match.tolist(), _impacts(prepared), strict=True
+            )
+        ]
+        series = summarise(prepared, shots, _remarks(prepared, coach, options))
+        parts.append(report.Part(prepared, cuts, shots, series))
+        used += [coach.model.info] if coach.model else []
+    if len({info.name for info in used}) > 1:
+        raise Refusal("The files are of several disciplines. Give one discipline's at a time.")
+    answer = ShotsAnswer(
+        model=used[0] if used else None,
+        shots=[shot for part in parts for shot in part.shots],
+        series=[part.series for part in parts],
+    )
+    answer._parts = parts
+    return answer
+
+
+def _impacts(prepared: Prepared) -> list[Impact | None]:
+    table = prepared.impacts[["x_mm", "y_mm", "score", "miss_deg"]].to_numpy(float)
+
+    def impact(x_mm: float, y_mm: float, score: float, miss_deg: float) -> Impact | None:
+        if np.isnan(miss_deg):
+            return None
+        is_placed = np.isfinite(x_mm + y_mm)
+        return Impact(
+            x_mm=round(x_mm, 3) if is_placed else None,
+            y_mm=round(y_mm, 3) if is_placed else None,
+            score=score,
+            shot_angle_deg=round(2 * miss_deg, 5),
+            good=miss_deg <= prepared.discipline.good_deg,
+        )
+
+    return [impact(*table[row].tolist()) if row >= 0 else None for row in prepared.matching.rows]
+
+
+def _remarks(prepared: Prepared, coach: Coach, options: Options) -> list[str]:
+    remarks = list(prepared.remarks)
+    if not len(prepared.fired_s):
+        return [
+            *remarks,
+            "No shot was found: no sudden shock came out of a steady hold. If there were shots, "
+            "list their times with --fired.",
+        ]
+    if prepared.matching.remark:
+        remarks.append(prepared.matching.remark)
+    elif not len(prepared.impacts):
+        remarks.append("For accuracy, precision and aiming error, give the impacts with --targets.")
+    if coach.objection:
+        remarks.append(f"Rules and measurements only. {coach.objection}")
+    elif prepared.discipline.distance_m is None:
+        remarks.append("For an expected score, give --distance-m.")
+    if coach.lacks_skill:
+        remarks.append(
+            "Before the shot, this model hardly tells a shooter's good holds from the same "
+            "shooter's bad ones"
+            + (", so its warning is off." if coach.threshold is None else ": doubt its warnings.")
+        )
+    if prepared.motion.sensor == "imu" and options.mounting is None:
+        remarks.append(
+            f"The sensor is taken to be mounted {DEFAULT_MOUNTING}: y towards the target, z up."
+        )
+    return remarks
+
+
+ANALYSIS = Analysis(
+    task="shot",
+    command="shots",
+    summary="Feedback on each shot and series in IMU recordings or aim traces.",
+    options=Options,
+    run=analyse,
+)

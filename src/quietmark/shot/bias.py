@@ -1,0 +1,74 @@
+"""The gyroscope's bias, estimated from the past alone."""
+
+import numpy as np
+
+from quietmark.shot.motion import EPSILON_S, Motion
+
+BLOCK_S = 0.5
+MEMORY_S = 600.0
+MOST_BLOCKS = 120
+# The spread of the rates in a block, for a gun that lies still and for one that is held still.
+RESTING_DPS, HOLDING_DPS = 0.25, 6.0
+
+
+def block_of(time_s: np.ndarray | float) -> np.ndarray:
+    return np.floor((time_s + EPSILON_S) / BLOCK_S)
+
+
+def spread_dps(rate_dps: np.ndarray) -> float:
+    return float(np.sqrt(rate_dps.var(axis=0).sum()))
+
+
+class GyroBias:
+    """The median rate of recent half-seconds at rest.
+
+    Failing those it takes the holds, in which the barrel keeps coming back to the target.
+    """
+
+    def __init__(self) -> None:
+        self._start_s = np.empty(0)
+        self._mean_dps = np.empty((0, 3))
+        self._spread_dps = np.empty(0)
+        self._latest: tuple[float, np.ndarray] | None = None
+
+    def add(self, motion: Motion) -> None:
+        """Take in whole blocks, later than those before."""
+        if motion.sensor != "imu" or not len(motion):
+            return
+        blocks, firsts, counts = np.unique(
+            block_of(motion.time_s), return_index=True, return_counts=True
+        )
+        mean = np.add.reduceat(motion.rate_dps, firsts) / counts[:, None]
+        square = np.add.reduceat(motion.rate_dps**2, firsts) / counts[:, None]
+        spread = np.sqrt(np.maximum(square - mean**2, 0).sum(axis=1))
+        # A stream must not grow for ever; a late shot may still ask about the last minute.
+        self._keep(self._start_s > motion.time_s[0] - MEMORY_S - 60)
+        full = counts >= 10
+        self._start_s = np.concatenate([self._start_s, blocks[full] * BLOCK_S])
+        self._mean_dps = np.concatenate([self._mean_dps, mean[full]])
+        self._spread_dps = np.concatenate([self._spread_dps, spread[full]])
+
+    def forget(self, start_s: float, end_s: float) -> None:
+        """Drop the blocks that lie wholly before `end_s` and reach past `start_s`."""
+        self._keep((self._start_s + BLOCK_S <= start_s) | (self._start_s + BLOCK_S > end_s))
+        self._latest = None
+
+    def at(self, time_s: float) -> np.ndarray:
+        """From the blocks that ended by this time."""
+        edge_s = float(block_of(time_s)) * BLOCK_S
+        if self._latest is None or self._latest[0] != edge_s:
+            self._latest = edge_s, self._estimate(edge_s)
+        return self._latest[1]
+
+    def _estimate(self, edge_s: float) -> np.ndarray:
+        known = slice(*self._start_s.searchsorted((edge_s - MEMORY_S, edge_s)))
+        for limit_dps in (RESTING_DPS, HOLDING_DPS):
+            means = self._mean_dps[known][self._spread_dps[known] < limit_dps]
+            if len(means) >= 2:
+                return np.median(means[-MOST_BLOCKS:], axis=0)
+        return np.zeros(3)
+
+    def _keep(self, blocks: np.ndarray) -> None:
+        self._start_s = self._start_s[blocks]
+        self._mean_dps = self._mean_dps[blocks]
+        self._spread_dps = self._spread_dps[blocks]

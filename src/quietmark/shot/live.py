@@ -1,0 +1,162 @@
+"""Feedback from a live IMU. How the stream is cut into packets changes no event."""
+
+from collections import deque
+from collections.abc import Mapping
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import BaseModel
+
+from quietmark.core.model import Model
+from quietmark.errors import Refusal
+from quietmark.shot.bias import BLOCK_S, block_of
+from quietmark.shot.detect import find_shocks
+from quietmark.shot.disciplines import load_discipline
+from quietmark.shot.feedback import Coach, Shot
+from quietmark.shot.motion import EPSILON_S, Motion, check_rate, imu_motion, mounting_matrix
+from quietmark.shot.prediction import choose_model
+from quietmark.shot.session import AFTER_S, HISTORY_S, TICKS_PER_S, Session, tick_at
+
+_KEPT_S = HISTORY_S + AFTER_S + 1
+
+
+class Aiming(BaseModel):
+    """Ten times a second while the shooter aims: the chance for a shot 200 ms from now."""
+
+    kind: Literal["aiming"] = "aiming"
+    time_s: float
+    p_good: float
+    warning: bool
+
+
+class Fired(BaseModel):
+    """A second after a shot: the same feedback as from a file."""
+
+    kind: Literal["shot"] = "shot"
+    time_s: float
+    shot: Shot
+
+
+class Tilted(BaseModel):
+    """A shock like a shot's while the gun was not level: a knock, or a wrong mounting."""
+
+    kind: Literal["tilted"] = "tilted"
+    time_s: float
+
+
+Event = Aiming | Fired | Tilted
+
+
+class Lane:
+    """One shooter's stream. `coach.objection` says why there are no predictions, if so."""
+
+    def __init__(
+        self,
+        rate_hz: float,
+        models: Mapping[str, Model],
+        discipline: str = "pistol",
+        distance_m: float | None = None,
+        mounting: str | None = None,
+        simulated: bool = False,
+        warn: bool | None = None,
+    ) -> None:
+        check_rate(rate_hz)
+        limits = load_discipline(discipline, distance_m)
+        self.coach = Coach(limits, choose_model(models, limits), "imu", rate_hz, simulated, warn)
+        self._session = Session(limits)
+        self._mounting = mounting_matrix(mounting)
+        self._most_samples = 2 * _KEPT_S * rate_hz
+        self._buffer = Motion(np.empty(0), np.empty((0, 3)), np.empty((0, 3)), "imu")
+        self._end = 0
+        self._latest_s = self._bias_from_s = -np.inf
+        self._waiting_s: deque[float] = deque()
+
+    def push(self, time_s: ArrayLike, gyro_dps: ArrayLike, acc_g: ArrayLike) -> list[Event]:
+        """Take n later samples, shaped (n,), (n, 3) and (n, 3), and return what they complete."""
+        packet = self._checked(time_s, gyro_dps, acc_g)
+        if not len(packet):
+            return []
+        previous_s, self._latest_s = self._latest_s, float(packet.time_s[-1])
+        motion = self._append(packet)
+        block_s = float(block_of(self._latest_s)) * BLOCK_S
+        if block_s > self._bias_from_s:
+            self._session.bias.add(motion.between(self._bias_from_s, block_s - 2 * EPSILON_S))
+            self._bias_from_s = block_s
+
+        events: list[Event] = []
+        for shock in find_shocks(motion, self.coach.discipline, len(motion) - len(packet)):
+            if shock.level:
+                self._waiting_s.append(shock.fired_s)
+            else:
+                events.append(Tilted(time_s=shock.fired_s))
+        for tick in self._new_ticks(previous_s, packet.time_s):
+            events += self._finish_shots(motion, tick / TICKS_PER_S)
+            events += self._decide(motion, tick)
+        events += self._finish_shots(motion, self._latest_s)
+        return sorted(events, key=lambda event: event.time_s)
+
+    def close(self) -> list[Event]:
+        """The shots of the stream's last second."""
+        return self._finish_shots(self._buffer[: self._end], np.inf)
+
+    def _new_ticks(self, previous_s: float, time_s: np.ndarray) -> list[int]:
+        """The ticks that these samples follow; none from the middle of a gap."""
+        done = tick_at(previous_s) if previous_s > -np.inf else -np.inf
+        if not self.coach.forecaster or tick_at(time_s[-1]) == done:
+            return []
+        return [tick for tick in dict.fromkeys(map(tick_at, time_s.tolist())) if tick > done]
+
+    def _decide(self, motion: Motion, tick: int) -> list[Event]:
+        time_s, coach = tick / TICKS_PER_S, self.coach
+        if self._waiting_s and self._waiting_s[0] < time_s - EPSILON_S:
+            return []
+        vector = self._session.aiming(motion, tick)
+        if vector is None or coach.forecaster is None:
+            return []
+        p_good = float(coach.forecaster.p_good("before", vector[None])[0])
+        warning = coach.threshold is not None and p_good < coach.threshold
+        return [Aiming(time_s=time_s, p_good=round(p_good, 5), warning=warning)]
+
+    def _finish_shots(self, motion: Motion, now_s: float) -> list[Event]:
+        events: list[Event] = []
+        while self._waiting_s and self._waiting_s[0] + AFTER_S <= now_s - EPSILON_S:
+            fired_s = self._waiting_s.popleft()
+            cut = self._session.cut(motion, fired_s, with_ticks=self.coach.threshold is not None)
+            events.append(Fired(time_s=fired_s + AFTER_S, shot=self.coach.judge(cut)))
+        return events
+
+    def _checked(self, time_s: ArrayLike, gyro_dps: ArrayLike, acc_g: ArrayLike) -> Motion:
+        try:
+            times, gyro, acc = (np.asarray(each, dtype=float) for each in (time_s, gyro_dps, acc_g))
+        except (TypeError, ValueError, OverflowError) as error:
+            raise Refusal("A packet must hold rows of numbers and nothing else.") from error
+        if times.size == gyro.size == acc.size == 0:
+            return self._buffer[:0]
+        if times.ndim != 1 or not gyro.shape == acc.shape == (len(times), 3):
+            raise Refusal("A packet needs n times, and n rows of x, y, z for each sensor.")
+        is_rising = times[0] > self._latest_s and (times[1:] > times[:-1]).all()
+        if not (is_rising and -1e10 < times[0] <= times[-1] < 1e10):
+            raise Refusal("Times must be seconds that rise from each sample to the next.")
+        return imu_motion(times, gyro, acc, self._mounting)
+
+    def _append(self, packet: Motion) -> Motion:
+        """The recent samples and the new. They move to a fresh buffer when this one is full."""
+        if self._end + len(packet) > len(self._buffer):
+            old = self._buffer[: self._end]
+            kept = old.between(old.time_s[-1] - _KEPT_S, np.inf) if len(old) else old
+            if len(kept) > self._most_samples:
+                raise Refusal("The stream runs at over twice its stated rate. Give its true rate.")
+            size = 2 * len(kept) + len(packet) + 256
+            self._buffer = Motion(np.empty(size), np.empty((size, 3)), np.empty((size, 3)), "imu")
+            self._end = 0
+            self._write(kept)
+        self._write(packet)
+        return self._buffer[: self._end]
+
+    def _write(self, motion: Motion) -> None:
+        rows = slice(self._end, self._end + len(motion))
+        self._buffer.time_s[rows] = motion.time_s
+        self._buffer.rate_dps[rows] = motion.rate_dps
+        self._buffer.acc_g[rows] = motion.acc_g
+        self._end = rows.stop

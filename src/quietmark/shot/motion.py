@@ -1,0 +1,140 @@
+"""A gun's motion in its own frame, whichever sensor measured it.
+
+The frame is the paper's: x to the right, y along the barrel, z up.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from quietmark.errors import Refusal
+from quietmark.readers.signals import AimTrace, ImuRecording
+from quietmark.shot.disciplines import Discipline
+
+Sensor = Literal["imu", "aim trace"]
+
+DEFAULT_MOUNTING = "+y+z"
+LOWEST_RATE_HZ = 60
+HIGHEST_RATE_HZ = 10_000
+# Closer times are the same time.
+EPSILON_S = 1e-5
+# A window reaches back over no longer gap than this.
+LONGEST_GAP_S = 0.11
+LEVEL_WITHIN_DEG = 35
+
+
+@dataclass(frozen=True)
+class Motion:
+    time_s: np.ndarray  # (n,)
+    rate_dps: np.ndarray  # (n, 3), each over the step that ends at its time
+    acc_g: np.ndarray  # (n, 3), zero for an aim trace
+    sensor: Sensor
+
+    def between(self, start_s: float, end_s: float) -> "Motion":
+        """The samples from `start_s` to `end_s`, both included."""
+        first, last = self.time_s.searchsorted((start_s - EPSILON_S, end_s + EPSILON_S))
+        return self[first:last]
+
+    def __getitem__(self, rows: slice) -> "Motion":
+        return Motion(self.time_s[rows], self.rate_dps[rows], self.acc_g[rows], self.sensor)
+
+    def __len__(self) -> int:
+        return len(self.time_s)
+
+
+@dataclass(frozen=True)
+class Window:
+    """An unbroken stretch of motion, and the angle that it integrates to."""
+
+    motion: Motion
+    angle_deg: np.ndarray  # (n, 3), zero at the first sample
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.motion.time_s[-1] - self.motion.time_s[0])
+
+    def aim_deg(self, time_s: np.ndarray) -> np.ndarray:
+        """Where the barrel points at these times: (2, n), to the right and up."""
+        own_s, angle_deg = self.motion.time_s, self.angle_deg
+        return np.array(
+            [-np.interp(time_s, own_s, angle_deg[:, 2]), np.interp(time_s, own_s, angle_deg[:, 0])]
+        )
+
+
+def cut_window(
+    motion: Motion, start_s: float, anchor_s: float, end_s: float, bias_dps: np.ndarray
+) -> Window | None:
+    """As much of a span as is unbroken around `anchor_s`; None if that lies in a gap."""
+    part = motion.between(start_s, end_s)
+    anchor = int(part.time_s.searchsorted(anchor_s + EPSILON_S)) - 1
+    if anchor < 1 or anchor_s - part.time_s[anchor] > LONGEST_GAP_S / 2:
+        return None
+    steps_s = part.time_s[1:] - part.time_s[:-1]
+    if steps_s.max() > LONGEST_GAP_S:
+        breaks = np.flatnonzero(steps_s > LONGEST_GAP_S) + 1
+        first = breaks[breaks <= anchor].max(initial=0)
+        last = breaks[breaks > anchor].min(initial=len(part))
+        part, steps_s = part[first:last], steps_s[first : last - 1]
+    angle_deg = np.zeros_like(part.rate_dps)
+    np.cumsum((part.rate_dps[1:] - bias_dps) * steps_s[:, None], axis=0, out=angle_deg[1:])
+    return Window(part, angle_deg)
+
+
+def is_level(acc_g: np.ndarray) -> bool:
+    """Whether the gun points at a target. True where the sensor shows no gravity."""
+    gravity_g = acc_g.sum(axis=0) / len(acc_g)
+    size_g = np.sqrt(gravity_g @ gravity_g)
+    return bool(size_g < 0.5 or gravity_g[2] > size_g * np.cos(np.radians(LEVEL_WITHIN_DEG)))
+
+
+def mounting_matrix(mounting: str | None) -> np.ndarray:
+    """Rows of the gun's axes in the sensor's."""
+    text = DEFAULT_MOUNTING if mounting is None else mounting
+    match = re.fullmatch(r"([+-]?)([xyz])[ ,]*([+-]?)([xyz])", text.strip().lower())
+    if not match or match[2] == match[4]:
+        raise Refusal(
+            f"The mounting {text!r} is not two different axes. Give the axis that points at the "
+            f"target, then the one that points up, as in {DEFAULT_MOUNTING}."
+        )
+    barrel, up = (
+        np.eye(3)["xyz".index(axis)] * (-1 if sign == "-" else 1)
+        for sign, axis in (match.group(1, 2), match.group(3, 4))
+    )
+    return np.array([np.cross(barrel, up), barrel, up])
+
+
+def check_rate(rate_hz: float) -> None:
+    # A nominal 60 Hz may be 59.94.
+    if not LOWEST_RATE_HZ * 0.98 <= rate_hz <= HIGHEST_RATE_HZ:
+        raise Refusal(
+            f"The motion is sampled at {rate_hz:.4g} Hz. Record at {LOWEST_RATE_HZ} to "
+            f"{HIGHEST_RATE_HZ:,} Hz: the trigger phase lasts a tenth of a second."
+        )
+
+
+def imu_motion(
+    time_s: np.ndarray, gyro_dps: np.ndarray, acc_g: np.ndarray, mounting: np.ndarray
+) -> Motion:
+    """A sample with a missing value counts as a gap."""
+    whole = np.isfinite(gyro_dps.sum(axis=1) + acc_g.sum(axis=1))
+    if not whole.all():
+        time_s, gyro_dps, acc_g = time_s[whole], gyro_dps[whole], acc_g[whole]
+    return Motion(time_s, gyro_dps @ mounting.T, acc_g @ mounting.T, "imu")
+
+
+def to_motion(
+    recording: ImuRecording | AimTrace, discipline: Discipline, mounting: str | None
+) -> Motion:
+    """An aim trace becomes the rates that a gyroscope would measure, and so loses its position."""
+    check_rate(recording.rate_hz)
+    if isinstance(recording, ImuRecording):
+        axes = mounting_matrix(mounting)
+        return imu_motion(recording.time_s, recording.gyro_dps, recording.acc_g, axes)
+    whole = np.isfinite(recording.xy_mm).all(axis=1)
+    time_s = recording.time_s[whole]
+    turns_deg = discipline.to_deg(np.diff(recording.xy_mm[whole], axis=0))
+    rate_dps = np.zeros((len(time_s), 3))
+    rate_dps[1:, [2, 0]] = turns_deg * [-1, 1] / np.diff(time_s)[:, None]
+    return Motion(time_s, rate_dps, np.zeros_like(rate_dps), "aim trace")

@@ -1,0 +1,45 @@
+"""The options of `quietmark shots` and of `quietmark add shot`."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from quietmark.core.settings import Strict
+
+_IMPACTS_HELP = "Where the shots landed: a SIUS or TargetScan export, or a table with x_mm, y_mm."
+
+
+class RecordingOptions(Strict):
+    fired: Path | None = Field(
+        None, description="A table with fired_s. Without it, shots are found by their shock."
+    )
+    discipline: str | None = Field(
+        None,
+        description="pistol, air-pistol-10m or air-rifle-10m. "
+        "By default what the file says, or pistol for an IMU.",
+    )
+    distance_m: float | None = Field(
+        None, ge=1, le=1000, description="The distance to the target, for pistol."
+    )
+    mounting: str | None = Field(
+        None,
+        description="The IMU's axis that points at the target, then the one that points up, "
+        "such as -x+z. By default +y+z.",
+    )
+    shooter: str | None = Field(
+        None, description="The start number, where the file of impacts holds several shooters."
+    )
+    rate_hz: float | None = Field(None, gt=0, description="For a table without a time column.")
+
+
+class Options(RecordingOptions):
+    targets: Path | None = Field(None, description=_IMPACTS_HELP)
+    warn: bool | None = Field(
+        None,
+        description="Say in which holds the warning sounds. By default only where the model "
+        "tells a shooter's good shots from the same shooter's bad ones.",
+    )
+
+
+class AddOptions(RecordingOptions):
+    labels: Path | None = Field(None, description=_IMPACTS_HELP)

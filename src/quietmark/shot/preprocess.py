@@ -1,0 +1,227 @@
+"""From a user's files to motion, firing times and impacts, for training and analysis alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from quietmark.errors import Refusal
+from quietmark.readers.files import listed
+from quietmark.readers.impacts import read_impacts
+from quietmark.readers.motion import read_motion_files
+from quietmark.readers.signals import AimTrace, ImuRecording
+from quietmark.readers.table import read_table
+from quietmark.shot.detect import find_shocks
+from quietmark.shot.disciplines import Discipline, load_discipline
+from quietmark.shot.matching import Matching, match_impacts
+from quietmark.shot.motion import DEFAULT_MOUNTING, Motion, is_level, mounting_matrix, to_motion
+from quietmark.shot.options import RecordingOptions
+
+MOST_SHOTS = 2000
+# A muzzle flip is at least this fast, and this many times faster than the gun twists.
+_FLIP_DPS, _FLIP_OVER_TWIST = 100.0, 3.0
+_MOUNTING_HELP = "Give --mounting: the axis that points at the target, then the one that points up"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """One recording."""
+
+    files: Sequence[Path]
+    discipline: Discipline
+    motion: Motion
+    rate_hz: float
+    simulated: bool
+    fired_s: np.ndarray
+    is_match: np.ndarray  # for each shot; false for a sighter
+    # Every impact, paired or not: x_mm, y_mm, score, miss_deg and is_match.
+    impacts: pd.DataFrame
+    matching: Matching
+    remarks: list[str]
+
+
+def prepare(
+    files: Sequence[Path], options: RecordingOptions, impacts_file: Path | None
+) -> list[Prepared]:
+    recordings = read_motion_files(files, options.rate_hz)
+    if len(recordings) > 1 and (options.fired or impacts_file):
+        raise Refusal(
+            f"The files hold {len(recordings)} recordings, but firing times and impacts belong "
+            "to one. Give one recording at a time."
+        )
+    return [_prepare(each.recording, each.paths, options, impacts_file) for each in recordings]
+
+
+def _prepare(
+    recording: ImuRecording | AimTrace,
+    files: Sequence[Path],
+    options: RecordingOptions,
+    impacts_file: Path | None,
+) -> Prepared:
+    discipline = _discipline(recording, options)
+    motion = to_motion(recording, discipline, options.mounting)
+    if len(motion) < 2:
+        raise Refusal("The recording has no complete samples. Export it again with every axis.")
+    impacts = _read_impacts(impacts_file, options.shooter) if impacts_file else None
+    fired_s, remarks = _firing_times(recording, motion, discipline, options, impacts)
+    _check_count(len(fired_s), "shots")
+
+    is_match = np.ones(len(fired_s), dtype=bool)
+    if isinstance(recording, AimTrace) and len(recording.fired_s):
+        own = pd.DataFrame(recording.impacts_mm, columns=["x_mm", "y_mm"]).assign(
+            score=np.nan, fired_s=recording.fired_s, is_match=recording.is_match
+        )
+        impacts = own if impacts is None else impacts
+        if not options.fired:
+            is_match = recording.is_match
+    if impacts is None:
+        impacts = pd.DataFrame(columns=["x_mm", "y_mm", "score", "miss_deg", "is_match"])
+        matching = Matching(np.full(len(fired_s), -1), None)
+    else:
+        impacts = _scored(impacts, discipline)
+        matching = match_impacts(fired_s, impacts)
+        paired = matching.rows >= 0
+        is_match = is_match & (~paired | impacts["is_match"].to_numpy(bool)[matching.rows])
+    return Prepared(
+        files,
+        discipline,
+        motion,
+        recording.rate_hz,
+        recording.simulated,
+        fired_s,
+        is_match,
+        impacts,
+        matching,
+        remarks,
+    )
+
+
+def _discipline(recording: ImuRecording | AimTrace, options: RecordingOptions) -> Discipline:
+    if isinstance(recording, ImuRecording):
+        return load_discipline(options.discipline or "pistol", options.distance_m)
+    name = options.discipline or recording.discipline
+    if name is None:
+        raise Refusal(
+            "The aim trace does not say what it is of, and the limits differ greatly. "
+            "Give --discipline air-rifle-10m, air-pistol-10m, or pistol with --distance-m."
+        )
+    discipline = load_discipline(name, options.distance_m)
+    if recording.discipline not in (None, name):
+        raise Refusal(
+            f"The file says that it is {recording.discipline}, not {name}. Leave out --discipline."
+        )
+    return discipline
+
+
+def _firing_times(
+    recording: ImuRecording | AimTrace,
+    motion: Motion,
+    discipline: Discipline,
+    options: RecordingOptions,
+    impacts: pd.DataFrame | None,
+) -> tuple[np.ndarray, list[str]]:
+    given_s = _read_fired(options.fired, motion) if options.fired else None
+    if isinstance(recording, AimTrace):
+        of_impacts = np.empty(0) if impacts is None else impacts["fired_s"].dropna().to_numpy()
+        for fired_s in (given_s, recording.fired_s, np.unique(of_impacts)):
+            if fired_s is not None and len(fired_s):
+                return fired_s, []
+        raise Refusal("An aim trace does not show when the shots fell. Give --fired.")
+
+    if given_s is None:
+        shocks = find_shocks(motion, discipline)
+        times_s = np.array([shock.fired_s for shock in shocks])
+        level = np.array([shock.level for shock in shocks], dtype=bool)
+    else:
+        holds = (motion.between(time_s - 1, time_s - 0.2) for time_s in given_s)
+        times_s = given_s
+        level = np.array([not len(hold) or is_level(hold.acc_g) for hold in holds])
+    if len(level) > 2 * level.sum():
+        raise _wrong_way_up(motion, times_s[~level][0], options.mounting)
+    if options.mounting is None:
+        _check_muzzle_flip(motion, times_s[level])
+    if given_s is not None or level.all():
+        return times_s, []
+    knocks = listed([f"{time_s:.2f}" for time_s in times_s[~level]])
+    return times_s[level], [f"Not counted, as the gun was not level: shocks at {knocks} s."]
+
+
+def _wrong_way_up(motion: Motion, time_s: float, mounting: str | None) -> Refusal:
+    gravity_g = motion.between(time_s - 1, time_s - 0.2).acc_g.mean(axis=0)
+    on_sensor_g = gravity_g @ mounting_matrix(mounting)
+    axis = int(np.abs(on_sensor_g).argmax())
+    up = f"{'+' if on_sensor_g[axis] > 0 else '-'}{'xyz'[axis]}"
+    return Refusal(
+        f"At {time_s:.2f} s the sensor's {up} axis points up, which does not fit the mounting "
+        f"{mounting or DEFAULT_MOUNTING}. {_MOUNTING_HELP}."
+    )
+
+
+def _check_muzzle_flip(motion: Motion, fired_s: np.ndarray) -> None:
+    """Gravity cannot tell which level axis is the barrel, but recoil lifts the muzzle."""
+    kicks = [motion.between(time_s, time_s + 0.04).rate_dps for time_s in fired_s]
+    if means := [kick.mean(axis=0) for kick in kicks if len(kick)]:
+        pitch_dps, roll_dps, _ = np.median(means, axis=0)
+        if pitch_dps < -_FLIP_DPS or abs(roll_dps) > max(_FLIP_DPS, _FLIP_OVER_TWIST * pitch_dps):
+            barrel = "-y" if -pitch_dps > abs(roll_dps) else "-x" if roll_dps > 0 else "+x"
+            raise Refusal(
+                f"With the mounting {DEFAULT_MOUNTING}, recoil would not lift the muzzle. "
+                f"{_MOUNTING_HELP}; {barrel}+z fits."
+            )
+
+
+def _read_fired(path: Path, motion: Motion) -> np.ndarray:
+    fired_s = read_table(path, ["fired_s"]).numbers("fired_s")
+    fired_s = np.unique(fired_s[~np.isnan(fired_s)])
+    if not len(fired_s):
+        raise Refusal(f"{path.name} has no time in fired_s. List each shot's, or leave it out.")
+    _check_count(len(fired_s), "firing times")
+    first_s, last_s = motion.time_s[[0, -1]]
+    if (outside := fired_s[(fired_s < first_s) | (fired_s > last_s + 0.05)]).size:
+        raise Refusal(
+            f"{path.name} has a shot at {outside[0]:g} s, but the recording runs from "
+            f"{first_s:.6g} to {last_s:.6g} s. Give seconds on the recording's own clock."
+        )
+    return fired_s
+
+
+def _read_impacts(path: Path, shooter: str | None) -> pd.DataFrame:
+    impacts = read_impacts(path)
+    shooters = list(impacts["shooter"].unique()) if "shooter" in impacts else []
+    if shooter in shooters:
+        impacts = impacts[impacts["shooter"] == shooter].reset_index(drop=True)
+    elif len(shooters) > 1 or (shooters and shooter):
+        raise Refusal(f"{path.name} holds the shooters {listed(shooters)}. Choose with --shooter.")
+    if impacts[["x_mm", "score"]].isna().all(axis=None):
+        raise Refusal(f"{path.name} has no place or score for any shot. Export it again.")
+    _check_count(len(impacts), "impacts")
+    return impacts
+
+
+def _scored(impacts: pd.DataFrame, discipline: Discipline) -> pd.DataFrame:
+    """Each impact's miss and score, from its place where it has one."""
+    radius_mm = np.hypot(impacts["x_mm"], impacts["y_mm"]).to_numpy()
+    given = impacts["score"].to_numpy(float)
+    by_place = np.where(np.isnan(radius_mm), np.nan, discipline.score(radius_mm))
+    # Whole rings are compared, as a target may give no tenths.
+    gaps = np.abs(np.floor(by_place) - np.floor(given))
+    if discipline.score_step < 1 and (gaps >= 1).sum() > np.isfinite(gaps).sum() / 2:
+        raise Refusal(
+            f"The impacts' scores do not fit their places on the target of {discipline.name}. "
+            "Check --discipline, and that x and y are millimetres from the centre."
+        )
+    radius_mm = np.where(np.isnan(radius_mm), discipline.radius_mm(given), radius_mm)
+    return impacts.assign(
+        score=np.where(np.isnan(given), by_place, given),
+        miss_deg=discipline.to_deg(radius_mm),
+        is_match=impacts.get("is_match", True),
+    )
+
+
+def _check_count(count: int, what: str) -> None:
+    if count > MOST_SHOTS:
+        raise Refusal(
+            f"There are {count:,} {what}; the limit is {MOST_SHOTS:,}. Split the session."
+        )

@@ -1,0 +1,26 @@
+"""The task's blocks of `params.yaml`."""
+
+from pydantic import Field
+
+from quietmark.core import task
+from quietmark.core.settings import Strict
+
+
+class SimulateSettings(Strict):
+    athletes: int = Field(ge=1)
+    series_per_athlete: int = Field(ge=1)
+
+
+class FeatureSettings(Strict):
+    """Empty: the windows are the paper's, and a live stream must cut them the same way."""
+
+
+class TrainSettings(task.TrainSettings):
+    forest_trees: int = Field(ge=20)
+    forest_trials: int = Field(ge=1)
+    false_alarms_per_hold: float = Field(gt=0, lt=1)
+    minimum_warning_auc: float = Field(ge=0.5, le=1)
+    study_folds: int = Field(ge=2)
+    study_inner_folds: int = Field(ge=2)
+    study_trials: int = Field(ge=0)
+    study_trees: int = Field(ge=5)
