@@ -15,10 +15,6 @@ def block_of(time_s: np.ndarray | float) -> np.ndarray:
     return np.floor((time_s + EPSILON_S) / BLOCK_S)
 
 
-def spread_dps(rate_dps: np.ndarray) -> float:
-    return float(np.sqrt(rate_dps.var(axis=0).sum()))
-
-
 class GyroBias:
     """The median rate of recent half-seconds at rest.
 

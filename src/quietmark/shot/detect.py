@@ -1,6 +1,6 @@
 """Finds shots in an IMU's motion: a sudden shock out of a steady hold.
 
-Recoil and the click of a dry fire differ in size, but both arrive within one sample. The test
+Recoil and the click of a dry fire differ in size, but both arrive at once. The test
 reads only the second before the shock, so a stream and a file give the same shots.
 """
 
@@ -8,56 +8,73 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from quietmark.shot.bias import spread_dps
 from quietmark.shot.disciplines import Discipline
-from quietmark.shot.motion import LONGEST_GAP_S, Motion, is_level
+from quietmark.shot.motion import EPSILON_S, LONGEST_GAP_S, Motion, is_level, spread
 
 LOOKBACK_S = 1.0
 # The hold is judged without its end, where a snatched trigger moves the gun.
 SNATCH_S = 0.2
+# A blow makes the acceleration jump from one sample to the next, and grows within its rise.
 SMALLEST_JUMP_G = 0.12
-JUMP_OVER_NOISE = 6.0
-HOLD_RATE_DPS = 12.0
-HOLD_SPREAD_G = 0.06
+SMALLEST_BLOW_G = 0.3
+RISE_S = 0.02
+BLOW_OVER_NOISE = 12.0
+HOLD_RATE_DPS = 16.0
+HOLD_SPREAD_G = 0.1
+FASTEST_SNATCH_DPS = 100.0
 
 
 @dataclass(frozen=True)
 class Shock:
     fired_s: float  # the last undisturbed sample
+    seen_s: float  # the sample that showed it
     level: bool  # one that is not is a knock on a lowered gun, or a wrong mounting
 
 
 def find_shocks(motion: Motion, discipline: Discipline, first: int = 1) -> list[Shock]:
-    """The shocks that arrive with the samples from position `first` on."""
-    first = max(first, 1)
-    befores = np.flatnonzero(_jumps_g(motion.acc_g[first - 1 :]) >= SMALLEST_JUMP_G) + first - 1
-    if not len(befores):
+    """The shocks that the samples from position `first` on show."""
+    blows = _blows(motion, max(first, 1))
+    if not len(blows):
         return []
-    # This only saves time: a jump soon after another fails the test below.
-    alone = np.diff(motion.time_s[befores], prepend=-np.inf) > LOOKBACK_S / 2
-    shocks = (_shock(motion, before, discipline) for before in befores[alone])
+    # This only saves time: a blow soon after another fails the test below.
+    alone = np.diff(motion.time_s[blows], prepend=-np.inf) > LOOKBACK_S / 2
+    shocks = (_shock(motion[: blow + 1], discipline) for blow in blows[alone])
     return [shock for shock in shocks if shock]
 
 
-def _shock(motion: Motion, before: int, discipline: Discipline) -> Shock | None:
-    fired_s = float(motion.time_s[before])
-    lead_up = motion.between(fired_s - LOOKBACK_S, fired_s)
-    hold = lead_up.between(-np.inf, fired_s - SNATCH_S)
+def _blows(motion: Motion, first: int = 1) -> np.ndarray:
+    jumps = np.flatnonzero(_jumps_g(motion.acc_g[first - 1 :]) >= SMALLEST_JUMP_G) + first
+    if not len(jumps):
+        return jumps
+    starts = motion.time_s.searchsorted(motion.time_s[jumps] - RISE_S - EPSILON_S)
+    rises_g = motion.acc_g[jumps] - motion.acc_g[np.minimum(starts, jumps - 1)]
+    return jumps[np.linalg.norm(rises_g, axis=1) >= SMALLEST_BLOW_G]
+
+
+def _shock(motion: Motion, discipline: Discipline) -> Shock | None:
+    """The shock that the motion's last sample shows, if that blow came out of a hold."""
+    seen_s = float(motion.time_s[-1])
+    lead_up = motion.between(seen_s - LOOKBACK_S, seen_s)
+    hold = lead_up.between(-np.inf, seen_s - SNATCH_S)
     if len(hold) < 10 or hold.time_s[-1] - hold.time_s[0] < LOOKBACK_S / 2:
         return None
-    jump_g = _jumps_g(motion.acc_g[before : before + 2])[0]
-    noise_g = np.sqrt(np.mean(_jumps_g(hold.acc_g) ** 2))
+    rise = lead_up.between(min(seen_s - RISE_S, lead_up.time_s[-2]), seen_s)
+    before = int((_jumps_g(rise.acc_g) >= SMALLEST_JUMP_G).argmax())
+    blow_g = np.linalg.norm(rise.acc_g[-1] - rise.acc_g[0])
     is_sudden = (
-        motion.time_s[before + 1] - fired_s <= LONGEST_GAP_S
-        and jump_g >= JUMP_OVER_NOISE * noise_g
-        and _jumps_g(lead_up.acc_g).max() < SMALLEST_JUMP_G
+        seen_s - rise.time_s[0] <= LONGEST_GAP_S
+        and blow_g >= BLOW_OVER_NOISE * np.median(_jumps_g(hold.acc_g))
+        and not len(_blows(lead_up[:-1]))
     )
     is_held = (
-        spread_dps(hold.rate_dps) >= discipline.resting_dps
+        spread(hold.rate_dps) >= discipline.resting_dps
         and np.sqrt((hold.rate_dps**2).sum(axis=1).mean()) < HOLD_RATE_DPS
-        and np.sqrt(hold.acc_g.var(axis=0).sum()) < HOLD_SPREAD_G
+        and spread(hold.acc_g) < HOLD_SPREAD_G
+        and np.abs(lead_up.rate_dps[: -len(rise)]).max() < FASTEST_SNATCH_DPS
     )
-    return Shock(fired_s, is_level(hold.acc_g)) if is_sudden and is_held else None
+    if not (is_sudden and is_held):
+        return None
+    return Shock(float(rise.time_s[before]), seen_s, is_level(hold.acc_g))
 
 
 def _jumps_g(acc_g: np.ndarray) -> np.ndarray:

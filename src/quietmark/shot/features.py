@@ -6,6 +6,7 @@ discipline's good radius. No feature knows where the target is.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -25,8 +26,7 @@ _BIN_EDGES = np.array(
 )
 _SPANS = np.array([25, 50, 100, 200, 280])
 _AGES_S = np.arange(round(HOLD_S * GRID_HZ)) / GRID_HZ
-_BIN_WIDTHS = np.diff(_BIN_EDGES)
-_BINS = len(_BIN_WIDTHS)
+_BINS = len(_BIN_EDGES) - 1
 # Keeps the logarithm of a dead-still trace finite.
 _SMALLEST_SPREAD = 0.02
 # A habit counts as if this many shots had shown none.
@@ -77,32 +77,38 @@ def paper_features(window: Window) -> np.ndarray:
     """The paper's twelve, over the window's last 0.8 s, in the order of `PAPER_NAMES`."""
     motion = window.motion
     first = motion.time_s.searchsorted(motion.time_s[-1] - PAPER_S + EPSILON_S)
-    signals = np.concatenate(
-        [motion.rate_dps[first:].T, window.angle_deg[first:].T, motion.acc_g[first:].T]
-    ).copy()
-    signals -= signals.sum(axis=1, keepdims=True) / signals.shape[1]
-    deviations = np.sqrt((signals * signals).sum(axis=1) / signals.shape[1])
-    return np.concatenate([deviations, signals[3:6].max(axis=1) - signals[3:6].min(axis=1)])
+    signals = np.empty((9, len(motion) - first))
+    signals[:3], signals[6:] = motion.rate_dps[first:].T, motion.acc_g[first:].T
+    signals[3:6] = angle_deg = window.angle_deg[:, first:]
+    shares = np.full(signals.shape[1], 1 / signals.shape[1])
+    signals -= (signals @ shares)[:, None]
+    deviations = np.sqrt((signals * signals) @ shares)
+    return np.concatenate([deviations, angle_deg.max(axis=1) - angle_deg.min(axis=1)])
 
 
 def _held_steps(aim_deg: np.ndarray, hold_deg: float) -> int:
     last_second = aim_deg[:, :GRID_HZ]
-    away_deg = aim_deg - last_second.sum(axis=1, keepdims=True) / last_second.shape[1]
-    strays = np.hypot(*away_deg) > hold_deg
-    return int(strays.argmax()) if strays.any() else len(strays)
+    squares = (aim_deg - last_second.sum(axis=1, keepdims=True) / last_second.shape[1]) ** 2
+    strays = squares[0] + squares[1] > hold_deg**2
+    first = int(strays.argmax())
+    return first if strays[first] else len(strays)
 
 
 def _hold_features(aim: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where the barrel was, and the logarithms of its spread and speed over several spans."""
-    known = aim.shape[1]
-    spans = np.minimum(_SPANS, known)
-    mean = aim.cumsum(axis=1)[:, spans - 1] / spans
-    variance = (aim * aim).cumsum(axis=1)[:, spans - 1] / spans - mean * mean
-    path = np.abs(aim[:, 1:] - aim[:, :-1]).cumsum(axis=1)[:, spans - 2]
-    per_tenth_s = path / (spans - 1) * (GRID_HZ / 10)
-    spreads = np.concatenate([np.sqrt(np.maximum(variance, 0)), per_tenth_s])
+    over_bins, over_spans, over_steps = _averages(aim.shape[1])
+    variance = (aim * aim) @ over_spans - (aim @ over_spans) ** 2
+    per_tenth_s = np.abs(aim[:, 1:] - aim[:, :-1]) @ over_steps * (GRID_HZ / 10)
+    spreads = np.concatenate([np.sqrt(np.abs(variance)), per_tenth_s])
+    return (aim @ over_bins).ravel(), np.log(spreads.ravel() + _SMALLEST_SPREAD)
 
-    padded = np.repeat(mean[:, -1:], len(_AGES_S), axis=1)
-    padded[:, :known] = aim
-    offsets = np.add.reduceat(padded, _BIN_EDGES[:-1], axis=1) / _BIN_WIDTHS
-    return offsets.ravel(), np.log(spreads.ravel() + _SMALLEST_SPREAD)
+
+@cache
+def _averages(known: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Matrices that average a hold of this many steps. Beyond it, bins take its mean."""
+    ages = np.arange(len(_AGES_S))[:, None]
+    bins = (_BIN_EDGES[:-1] <= ages) & (ages < _BIN_EDGES[1:])
+    bins = bins / bins.sum(axis=0)
+    spans, steps = ages[:known] < _SPANS, ages[: known - 1] < _SPANS - 1
+    over_bins = bins[:known] + bins[known:].sum(axis=0) / known
+    return over_bins, spans / spans.sum(axis=0), steps / steps.sum(axis=0)

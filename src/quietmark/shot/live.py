@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from quietmark.core.model import Model
 from quietmark.errors import Refusal
 from quietmark.shot.bias import BLOCK_S, block_of
-from quietmark.shot.detect import find_shocks
+from quietmark.shot.detect import Shock, find_shocks
 from quietmark.shot.disciplines import load_discipline
 from quietmark.shot.feedback import Coach, Shot
 from quietmark.shot.motion import EPSILON_S, Motion, check_rate, imu_motion, mounting_matrix
@@ -70,7 +70,7 @@ class Lane:
         self._buffer = Motion(np.empty(0), np.empty((0, 3)), np.empty((0, 3)), "imu")
         self._end = 0
         self._latest_s = self._bias_from_s = -np.inf
-        self._waiting_s: deque[float] = deque()
+        self._waiting: deque[Shock] = deque()
 
     def push(self, time_s: ArrayLike, gyro_dps: ArrayLike, acc_g: ArrayLike) -> list[Event]:
         """Take n later samples, shaped (n,), (n, 3) and (n, 3), and return what they complete."""
@@ -87,9 +87,9 @@ class Lane:
         events: list[Event] = []
         for shock in find_shocks(motion, self.coach.discipline, len(motion) - len(packet)):
             if shock.level:
-                self._waiting_s.append(shock.fired_s)
+                self._waiting.append(shock)
             else:
-                events.append(Tilted(time_s=shock.fired_s))
+                events.append(Tilted(time_s=shock.seen_s))
         for tick in self._new_ticks(previous_s, packet.time_s):
             events += self._finish_shots(motion, tick / TICKS_PER_S)
             events += self._decide(motion, tick)
@@ -109,7 +109,7 @@ class Lane:
 
     def _decide(self, motion: Motion, tick: int) -> list[Event]:
         time_s, coach = tick / TICKS_PER_S, self.coach
-        if self._waiting_s and self._waiting_s[0] < time_s - EPSILON_S:
+        if self._waiting and self._waiting[0].seen_s < time_s - EPSILON_S:
             return []
         vector = self._session.aiming(motion, tick)
         if vector is None or coach.forecaster is None:
@@ -120,8 +120,8 @@ class Lane:
 
     def _finish_shots(self, motion: Motion, now_s: float) -> list[Event]:
         events: list[Event] = []
-        while self._waiting_s and self._waiting_s[0] + AFTER_S <= now_s - EPSILON_S:
-            fired_s = self._waiting_s.popleft()
+        while self._waiting and self._waiting[0].fired_s + AFTER_S <= now_s - EPSILON_S:
+            fired_s = self._waiting.popleft().fired_s
             cut = self._session.cut(motion, fired_s, with_ticks=self.coach.threshold is not None)
             events.append(Fired(time_s=fired_s + AFTER_S, shot=self.coach.judge(cut)))
         return events

@@ -3,6 +3,7 @@
 The frame is the paper's: x to the right, y along the barrel, z up.
 """
 
+import math
 import re
 from dataclasses import dataclass
 from typing import Literal
@@ -49,7 +50,7 @@ class Window:
     """An unbroken stretch of motion, and the angle that it integrates to."""
 
     motion: Motion
-    angle_deg: np.ndarray  # (n, 3), zero at the first sample
+    angle_deg: np.ndarray  # (3, n), zero at the first sample
 
     @property
     def duration_s(self) -> float:
@@ -59,7 +60,7 @@ class Window:
         """Where the barrel points at these times: (2, n), to the right and up."""
         own_s, angle_deg = self.motion.time_s, self.angle_deg
         return np.array(
-            [-np.interp(time_s, own_s, angle_deg[:, 2]), np.interp(time_s, own_s, angle_deg[:, 0])]
+            [-np.interp(time_s, own_s, angle_deg[2]), np.interp(time_s, own_s, angle_deg[0])]
         )
 
 
@@ -77,16 +78,29 @@ def cut_window(
         first = breaks[breaks <= anchor].max(initial=0)
         last = breaks[breaks > anchor].min(initial=len(part))
         part, steps_s = part[first:last], steps_s[first : last - 1]
-    angle_deg = np.zeros_like(part.rate_dps)
-    np.cumsum((part.rate_dps[1:] - bias_dps) * steps_s[:, None], axis=0, out=angle_deg[1:])
-    return Window(part, angle_deg)
+    turns_deg = np.zeros((3, len(part)))
+    turns_deg[:, 1:] = part.rate_dps[1:].T
+    turns_deg[:, 1:] -= bias_dps[:, None]
+    turns_deg[:, 1:] *= steps_s
+    return Window(part, turns_deg.cumsum(axis=1))
+
+
+def spread(vectors: np.ndarray) -> float:
+    """The root mean square distance of the rows from their mean."""
+    centred = (vectors - _mean(vectors)).ravel()
+    return math.sqrt(centred @ centred / len(vectors))
+
+
+def _mean(vectors: np.ndarray) -> np.ndarray:
+    """Several times faster than `mean` on rows of three."""
+    return np.full(len(vectors), 1 / len(vectors)) @ vectors
 
 
 def is_level(acc_g: np.ndarray) -> bool:
     """Whether the gun points at a target. True where the sensor shows no gravity."""
-    gravity_g = acc_g.sum(axis=0) / len(acc_g)
-    size_g = np.sqrt(gravity_g @ gravity_g)
-    return bool(size_g < 0.5 or gravity_g[2] > size_g * np.cos(np.radians(LEVEL_WITHIN_DEG)))
+    gravity_g = _mean(acc_g).tolist()
+    size_g = math.hypot(*gravity_g)
+    return size_g < 0.5 or gravity_g[2] > size_g * math.cos(math.radians(LEVEL_WITHIN_DEG))
 
 
 def mounting_matrix(mounting: str | None) -> np.ndarray:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from quietmark.shot import features
-from quietmark.shot.bias import GyroBias, spread_dps
+from quietmark.shot.bias import GyroBias
 from quietmark.shot.disciplines import Discipline
 from quietmark.shot.features import Habit
-from quietmark.shot.motion import EPSILON_S, Motion, Window, cut_window, is_level
+from quietmark.shot.motion import EPSILON_S, Motion, Window, cut_window, is_level, spread
 
 BEFORE_S, AFTER_S = 3.0, 1.0
 # What a shooter needs to react to a warning.
@@ -66,7 +66,7 @@ class Session:
             return None
         if motion.sensor == "imu":
             recent = window.motion.between(time_s - 0.5, time_s)
-            is_resting = spread_dps(recent.rate_dps) < self.discipline.resting_dps
+            is_resting = spread(recent.rate_dps) < self.discipline.resting_dps
             if is_resting or not is_level(recent.acc_g):
                 return None
         vector, held_s = features.describe(window, self.discipline, self._habit_before)

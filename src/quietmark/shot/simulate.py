@@ -31,11 +31,11 @@ class Shooter:
 
 # Set so that each group's mean shot angle is near that of the paper's Table 2.
 SKILLS = {
-    "beginner": Shooter(0.29, 0.016, 0.24, 1.10, 0.17),
-    "intermediate": Shooter(0.22, 0.013, 0.13, 0.75, 0.13),
-    "experienced": Shooter(0.22, 0.012, 0.10, 0.65, 0.13),
-    "professional": Shooter(0.14, 0.009, 0.05, 0.65, 0.08),
-    "sport": Shooter(0.055, 0.007, 0.01, 0.25, 0.03),
+    "beginner": Shooter(0.30, 0.018, 0.28, 1.35, 0.22),
+    "intermediate": Shooter(0.24, 0.015, 0.16, 0.90, 0.16),
+    "experienced": Shooter(0.24, 0.014, 0.13, 0.80, 0.17),
+    "professional": Shooter(0.15, 0.012, 0.07, 0.85, 0.10),
+    "sport": Shooter(0.06, 0.010, 0.01, 0.25, 0.033),
 }
 # Half of the paper's shots must be beginners', going by its overall mean.
 _ROTA = ("beginner", "professional", "intermediate", "beginner", "sport", "experienced", "beginner")
@@ -153,7 +153,7 @@ def _hold(
     sway = noise(frequency_hz / (frequency_hz + 0.2) / (1 + (frequency_hz / corner_hz) ** 2.5))
     tremor = noise(np.exp(-(((frequency_hz - tremor_hz) / 1.5) ** 2)))
     unrest = np.exp(np.interp(time_s, fired_s - 1, rng.normal(0, 0.4, len(fired_s))))
-    return (sway * shooter.sway_deg + tremor * shooter.tremor_deg) * unrest[:, None]
+    return sway * shooter.sway_deg * unrest[:, None] + tremor * shooter.tremor_deg
 
 
 def _trigger_pull(rng: np.random.Generator, shooter: Shooter, since_s: np.ndarray) -> np.ndarray:
