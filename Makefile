@@ -9,6 +9,7 @@ export DVC_NO_ANALYTICS := 1
 
 repro: $(READY)  ## Train, register and package all models
 	@$(VENV)/bin/dvc repro
+	@echo; echo "Next: . $(VENV)/bin/activate && quietmark serve"
 
 test: $(READY)
 	$(VENV)/bin/pytest

@@ -2,9 +2,11 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import quietmark  # noqa: F401  (turns the libraries' usage reports off)
+from tests.workbench import Workbench, install_darts
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -17,3 +19,63 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("the public recordings are absent: set QUIETMARK_REAL_DATA")
     return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def built_once(tmp_path_factory):
+    """Builds a named folder once for all of pytest's worker processes."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def built(name, build):
+        folder = root / name
+        with FileLock(root / f"{name}.lock"):
+            if not folder.exists():
+                folder.mkdir()
+                build(folder)
+                (folder / "done").touch()
+        assert (folder / "done").exists(), f"{name} failed to build in an earlier test"
+        return folder
+
+    return built
+
+
+@pytest.fixture(scope="session")
+def smoke(built_once):
+    """A workspace whose whole pipeline has run under the smoke profile. Tests only read it."""
+    if reused := os.environ.get("QUIETMARK_TEST_WORKSPACE"):
+        return Workbench.at(Path(reused))
+
+    def build(folder):
+        workbench = Workbench.at(folder / "workspace").init()
+        with workbench.params() as params:
+            params["profile"] = "smoke"
+        workbench.commit()
+        (folder / "repro.log").write_text(workbench.run("dvc", "repro"))
+
+    return Workbench.at(built_once("smoke", build) / "workspace")
+
+
+@pytest.fixture(scope="session")
+def darts_path(built_once):
+    return str(built_once("darts-install", install_darts) / "src")
+
+
+@pytest.fixture
+def new_darts(darts_path, tmp_path):
+    """An empty workspace of a sport that trains in no time."""
+    return Workbench.at(tmp_path / "workspace", PYTHONPATH=darts_path).init()
+
+
+@pytest.fixture
+def darts(built_once, darts_path, tmp_path):
+    """The same after its first `dvc repro`, and moved to another folder since."""
+
+    def build(folder):
+        workbench = Workbench.at(folder / "workspace", PYTHONPATH=darts_path).init()
+        workbench.run("dvc", "repro")
+        workbench.commit()
+        workbench.root.rename(folder / "moved")
+
+    first = Workbench.at(built_once("darts", build) / "moved", PYTHONPATH=darts_path)
+    return first.copy_to(tmp_path / "workspace")

@@ -1,6 +1,8 @@
 """The command group, and the one place where errors become messages."""
 
+import atexit
 import errno
+import gc
 import logging
 import os
 import sys
@@ -49,6 +51,10 @@ def _explain(error: Exception) -> str | None:
 @click.version_option(__version__, prog_name="quietmark")
 def main() -> None:
     """Feedback for archers, shooters and skaters, and the pipeline behind its models."""
+    # Importing the libraries makes millions of lasting objects. Sweeping them over and over, and
+    # once more at exit, would take a quarter of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     logger = logging.getLogger("quietmark")
     logger.handlers = [logging.StreamHandler(sys.stderr)]
     logger.setLevel(logging.INFO)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from quietmark.core.examples import Examples
 from quietmark.core.model import Predictor, Score, Source
@@ -25,8 +26,8 @@ Fold = tuple[np.ndarray, np.ndarray]
 class TrainSettings(Strict):
     """What the lab reads from a task's `train` block. A task's own class adds to it."""
 
-    folds: int
-    inner_folds: int = 3
+    folds: int = Field(ge=2)
+    inner_folds: int = Field(3, ge=2)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
 """Runs a stage's flow against a Prefect server, and starts none where there is nothing to do."""
 
 import importlib
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 
 from quietmark.flows import server
@@ -8,7 +11,8 @@ from quietmark.workspace import Workspace
 
 
 def run_task_stage(workspace: Workspace, step: str, task: str) -> None:
-    getattr(_flows(workspace, "stages"), step)(workspace.root, task)
+    with _flows(workspace, "stages") as flows:
+        getattr(flows, step)(workspace.root, task)
 
 
 def run_release(workspace: Workspace) -> str:
@@ -22,15 +26,24 @@ def run_release(workspace: Workspace) -> str:
 
         with Champions.locked(workspace) as champions:
             if any(champions.changes()) or not bento.is_packaged(workspace):
-                _flows(workspace, "release").release(champions)
+                with _flows(workspace, "release") as flows:
+                    flows.release(champions)
+            if not workspace.open_champions() and workspace.bundle.exists():
+                shutil.rmtree(workspace.bundle)
             return closing_summary(champions)
     finally:
         server.stop(workspace)
 
 
-def _flows(workspace: Workspace, module: str) -> ModuleType:
+@contextmanager
+def _flows(workspace: Workspace, module: str) -> Iterator[ModuleType]:
     server.connect(workspace)
+    from quietmark.flows import policy
+
     flows = importlib.import_module(f"quietmark.flows.{module}")
-    importlib.import_module("quietmark.flows.policy").route_logs()
+    policy.route_logs()
     server.wait_until_ready(workspace)
-    return flows
+    try:
+        yield flows
+    finally:
+        policy.send_pending()

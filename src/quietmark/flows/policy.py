@@ -7,7 +7,8 @@ from typing import Any
 
 import prefect
 from prefect.cache_policies import NO_CACHE
-from prefect.logging.handlers import APILogHandler
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogHandler, APILogWorker
 
 from quietmark.errors import Refusal
 
@@ -34,7 +35,12 @@ task = partial(
 
 def route_logs() -> None:
     """Quietmark's lines go to Prefect too; Prefect's own stay off the terminal."""
-    prefect.context.get_settings_context()
     prefect.logging.configuration.ensure_logging_setup()
     logging.getLogger().handlers = [logging.NullHandler()]
     logging.getLogger("quietmark").addHandler(APILogHandler())
+
+
+def send_pending() -> None:
+    """Prefect sends logs and events from the background, and at exit the server may be gone."""
+    APILogWorker.drain_all()
+    EventsWorker.drain_all()

@@ -1,0 +1,1 @@
+"""How far a dart misses, from the hand's wobble."""

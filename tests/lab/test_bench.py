@@ -1,0 +1,97 @@
+"""Cross-validation and export, on a straight line with a known slope."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hyperopt import hp
+from sklearn.linear_model import Ridge
+
+from quietmark.core.examples import Examples
+from quietmark.core.model import CARD_FILE, Card, Model
+from quietmark.core.task import Candidate, Fit
+from quietmark.errors import Refusal
+from quietmark.lab.bench import Bench
+from quietmark.lab.export import PARITY_TOLERANCE, export
+from quietmark.lab.scoring import bootstrap
+
+CARD = Card(
+    name="line", task="line", domain="", candidate="ridge", data="simulated", profile="smoke",
+    data_hash="0", athletes=6, examples=60, split="by athlete",
+)  # fmt: skip
+
+
+class Line:
+    objective, higher_is_better = "error", False
+
+    def predict(self, model, examples):
+        return pd.DataFrame({"predicted": model.run("line", examples.arrays["x"])[0].ravel()})
+
+    def score(self, columns):
+        return {"error": np.abs(columns["predicted"] - columns["y"]).mean()}
+
+
+@pytest.fixture
+def examples():
+    x = np.random.default_rng(0).normal(size=(60, 1))
+    athletes = [f"a{row % 6}" for row in range(60)]
+    index = {"y": 3 * x[:, 0], "athlete": athletes, "recording": athletes, "group": athletes}
+    return Examples(pd.DataFrame(index), {"x": x})
+
+
+def searched_ridge(seen):
+    def fit(rows, drawn):
+        seen.append(set(rows.index["athlete"]))
+        return Fit({"line": Ridge(drawn["penalty"]).fit(rows.arrays["x"], rows.index["y"])}, {})
+
+    return Candidate("ridge", fit, space={"penalty": hp.choice("penalty", [1e-6, 1e3])}, trials=6)
+
+
+def test_the_search_finds_the_better_value_without_the_held_out_athletes(examples, tmp_path):
+    bench, seen = Bench(Line(), 0, tmp_path), []
+    fold = bench.folds(examples, 3)[0]
+    trial = bench.cross_validate(searched_ridge(seen), examples, [fold])
+    assert trial.hyperparameters == [{"penalty": 1e-6}]
+    np.testing.assert_allclose(trial.table["predicted"], trial.table["y"], atol=1e-4)
+    assert set().union(*seen).isdisjoint(trial.table["athlete"])
+
+
+def test_finished_fits_are_kept_until_the_data_changes(examples, tmp_path):
+    bench, seen = Bench(Line(), 0, tmp_path), []
+    folds = bench.folds(examples, 2)
+    first = bench.cross_validate(searched_ridge(seen), examples, folds)
+    fits = len(seen)
+    pd.testing.assert_frame_equal(
+        bench.cross_validate(searched_ridge(seen), examples, folds).table, first.table
+    )
+    assert len(seen) == fits
+    examples.arrays["x"][0] += 1
+    bench.cross_validate(searched_ridge(seen), examples, folds)
+    assert len(seen) == 2 * fits
+
+
+def test_the_bootstrap_draws_whole_athletes():
+    # Two athletes with 500 examples each are two observations, not a thousand.
+    table = pd.DataFrame({"value": [0.0] * 500 + [1.0] * 500, "group": ["a"] * 500 + ["b"] * 500})
+    score = bootstrap(lambda columns: {"mean": columns["value"].mean()}, table, 0)["mean"]
+    assert (score.low, score.value, score.high) == (0, 0.5, 1)
+
+
+def test_an_export_that_differs_from_its_source_is_caught(examples, tmp_path):
+    ridge = Ridge().fit(examples.arrays["x"], examples.index["y"])
+    faithful = export(Line(), Fit({"line": ridge}, {}), CARD, examples, tmp_path / "a")
+    ridge.predict = lambda x: Ridge.predict(ridge, x) + 0.1  # which the converter cannot see
+    unfaithful = export(Line(), Fit({"line": ridge}, {}), CARD, examples, tmp_path / "b")
+    assert faithful.export_error < PARITY_TOLERANCE < unfaithful.export_error
+
+
+def test_a_damaged_or_newer_model_folder_is_refused(examples, tmp_path):
+    ridge = Ridge().fit(examples.arrays["x"], examples.index["y"])
+    export(Line(), Fit({"line": ridge}, {}), CARD, examples, tmp_path)
+    (tmp_path / "line.onnx").write_bytes(b"broken")
+    with pytest.raises(Refusal, match="damaged"):
+        Model(tmp_path).load_networks()
+    (tmp_path / CARD_FILE).write_text(json.dumps({"format": 99}))
+    with pytest.raises(Refusal, match="Upgrade"):
+        Model(tmp_path)

@@ -1,0 +1,110 @@
+"""A user's own recordings: adding, validating, training on, tracing and withdrawing them."""
+
+import shutil
+from collections import Counter
+
+import pytest
+
+from quietmark.errors import Refusal
+from quietmark.lab.intake import read_study
+from quietmark.lab.job import Job
+from quietmark.workspace import Workspace
+from tests.workbench import write_throws
+
+
+def add(workbench, file, athlete, labels, *more, fails=False):
+    arguments = (file, "--athlete", athlete, "--labels", labels, *more)
+    return workbench.run("quietmark", "add", "darts", *arguments, fails=fails)
+
+
+def test_adding_is_all_or_nothing_and_catches_copies(new_darts, tmp_path):
+    workbench, inbox = new_darts, tmp_path / "inbox"
+    studies = [write_throws(inbox, 3), write_throws(tmp_path / "other", 2, first=3)]
+    racing = [workbench.start("quietmark", "add", "darts", "--from", study) for study in studies]
+    assert [process.communicate() and process.returncode for process in racing] == [0, 0]
+    stored = workbench.json("recordings")
+    assert Counter(each["side"] for each in stored) == {"train": 4, "test": 1}
+
+    copy = shutil.copy(inbox / "0.csv", inbox / "renamed.csv")
+    refusal = add(workbench, copy, "Someone else", inbox / "0-m.csv", fails=True)
+    assert "of athlete Athlete 0" in refusal
+    assert "Nothing new" in add(workbench, copy, " athlete  0", inbox / "0-m.csv")
+
+    (inbox / "flat.csv").write_text("wobble\n" + "1\n" * 20)
+    good = write_throws(tmp_path / "more", 1, first=9).with_name("9.csv")
+    refusal = add(workbench, inbox / "flat.csv", "New", inbox / "0-m.csv", good, fails=True)
+    assert "flat.csv: The wobble varies by 0. Check the sensor." in refusal
+    assert workbench.json("recordings") == stored
+
+    workbench.commit()
+    tracked = workbench.run("git", "ls-files", "data").split()
+    assert Counter(name.rsplit(".")[-1] for name in tracked) == {"dvc": 5, "md": 1}
+    assert not workbench.run("git", "grep", "-i", "athlete [0-9]", fails=True)
+
+    shutil.rmtree(workbench.root / "data/raw/throws" / stored[0]["id"])
+    assert "dvc pull" in workbench.run("dvc", "repro", fails=True)
+
+
+def test_real_recordings_take_over_and_can_be_traced_and_withdrawn(darts, tmp_path):
+    darts.run("quietmark", "add", "darts", "--from", write_throws(tmp_path / "inbox", 6))
+    broken = [each["id"] for each in darts.json("recordings") if each["side"] == "train"][:2]
+    folders = [darts.root / "data/raw/throws" / name / "device" for name in broken]
+    files = [next(folder.iterdir()) for folder in folders]
+    original = files[0].read_text()
+    for file, text in zip(files, ["wobble\n" + "1\n" * 20, "tremor\n1\n2\n"], strict=True):
+        file.unlink()
+        file.write_text(text)
+    refusal = darts.run("dvc", "repro", fails=True)
+    assert all(text in refusal for text in (*broken, "Check the sensor", "quietmark exclude"))
+    docs = list((darts.root / ".quietmark/data-docs/darts").rglob("*.html"))
+    assert any(broken[0] in page.read_text() for page in docs)
+    assert not any('src="http' in page.read_text() for page in docs)
+
+    files[0].write_text(original)
+    darts.run("quietmark", "exclude", broken[1], "--reason", "wrong sensor")
+    darts.run("dvc", "repro")
+    assert "darts.real.rmse_mm" in darts.run("dvc", "metrics", "show")
+    assert "on 80 real examples" in darts.run("quietmark", "promote", "darts")
+    refusal = darts.run("quietmark", "promote", "darts", "--version", 1, fails=True)
+    assert "it is a demo" in refusal
+
+    lineage = darts.json("lineage", darts.json("darts", files[0])["model"]["hash"])
+    assert lineage["git_commit"] == darts.run("git", "rev-parse", "HEAD").strip()
+    assert lineage["parameters"]["train.trials"] == "2"
+    assert len(lineage["recordings"]) == 5
+    for entry in lineage["recordings"]:
+        assert entry["dvc_md5"] in (darts.root / f"{entry['folder']}.dvc").read_text()
+
+    output = darts.run("quietmark", "withdraw", "athlete 4", "--yes")
+    assert "tested on" in output
+    assert "Athlete 4" not in [each["athlete"] for each in darts.json("recordings")]
+
+
+def test_adding_one_recording_reads_only_that_one(darts, tmp_path):
+    folder = next((darts.root / "data/simulated/darts/throws").iterdir())
+    lines = next((folder / "device").iterdir()).read_text().splitlines()
+    (tmp_path / "new.csv").write_text("\n".join([*lines[:-1], "2.5"]))
+    add(darts, tmp_path / "new.csv", "New", folder / "misses.csv")
+    darts.journal()
+    darts.run("dvc", "repro", "preprocess@darts")
+    assert [event for event, _ in darts.journal()] == ["summarise", "preprocess"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,athlete,date,Distance_m\na.csv,Ana,2026-03-14,12.5\n",
+        "\ufeffOur study\n\nFILE;Athlete;Date;distance_m\na.csv;Ana;14.03.2026;12,5\n;;;\n",
+    ],
+)
+def test_a_study_table_reads_the_same_as_people_save_it(tmp_path, text):
+    (tmp_path / "study.csv").write_text(text)
+    (entry,) = read_study(Job(Workspace(tmp_path), "shot"), tmp_path / "study.csv", {})
+    assert (entry.files, entry.athlete) == ([tmp_path / "a.csv"], "Ana")
+    assert (str(entry.date), entry.options) == ("2026-03-14", {"distance_m": 12.5})
+
+
+def test_a_mistyped_column_of_a_study_table_is_named(tmp_path):
+    (tmp_path / "study.csv").write_text("file,athlete,lables\na.csv,Ana,b.csv\n")
+    with pytest.raises(Refusal, match="'lables'"):
+        read_study(Job(Workspace(tmp_path), "shot"), tmp_path / "study.csv", {})
