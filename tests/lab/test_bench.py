@@ -66,7 +66,7 @@ def test_finished_fits_are_kept_until_the_data_changes(examples, tmp_path):
         bench.cross_validate(searched_ridge(seen), examples, folds).table, first.table
     )
     assert len(seen) == fits
-    examples.arrays["x"][0] += 1
+    examples.arrays["x"][:] += 1
     bench.cross_validate(searched_ridge(seen), examples, folds)
     assert len(seen) == 2 * fits
 

@@ -31,6 +31,13 @@ class Answer(BaseModel, ABC):
     def report(self) -> str:
         """A self-contained HTML page."""
 
+    def inputs(self) -> dict[str, list[float]]:
+        """Model-free measures of the input, by plain label, for noticing drift.
+
+        A model's `training_ranges` setting holds their 5th and 95th percentiles in training.
+        """
+        return {}
+
 
 @dataclass(frozen=True)
 class Analysis(Generic[OptionsT]):
