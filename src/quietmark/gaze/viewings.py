@@ -17,7 +17,7 @@ from quietmark.readers.gaze_recording import Showing
 from quietmark.readers.table import Table, read_table
 
 LOWEST_MARK, HIGHEST_MARK = -5, 5
-_NUMBERS = ("mark", "start_s", "left_px", "top_px", "zoom", "width_deg")
+_NUMBERS = ("mark", "start_s", "left_px", "top_px", "zoom")
 
 # A clip's width and height in pixels, by its name in the table.
 ClipSize = Callable[[str], tuple[int, int]]
@@ -29,7 +29,6 @@ class Viewing:
     block: int
     mark: float  # NaN where the viewer gave none
     gaze: GazeRecording  # on the clip's clock and in its pixels, until the next clip starts
-    width_deg: float = np.nan  # how wide the picture looked to the viewer
 
 
 def read_viewings_table(path: Path) -> pd.DataFrame:
@@ -48,8 +47,7 @@ def viewings_frame(table: Table) -> pd.DataFrame:
         "has a block that is not a whole number from 1 to 20": ~frame["block"].isin(range(1, 21)),
         "has a mark outside -5 to +5": (frame["mark"] < LOWEST_MARK)
         | (frame["mark"] > HIGHEST_MARK),
-        "has a zoom or a width_deg of zero or less": (frame["zoom"] <= 0)
-        | (frame["width_deg"] <= 0),
+        "has a zoom of zero or less": frame["zoom"] <= 0,
     }
     for fault, rows in faults.items():
         if rows.any():
@@ -108,7 +106,7 @@ def viewings_in(gaze_file: Path, rows: pd.DataFrame, clip_size: ClipSize | None)
             xy_px=(part.xy_px - origin) * scale,
             space="screen",
         )
-        viewings.append(Viewing(row.clip, row.block, row.mark, on_clip, row.width_deg))
+        viewings.append(Viewing(row.clip, row.block, row.mark, on_clip))
     return viewings
 
 

@@ -17,6 +17,7 @@ SECONDS = (
     | {"ns": 1e-9}
 )
 _TIME_NAMES = ("time", "t", "elapsed", "elapsed_time", "timestamp", "time_stamp", "times")
+_LEAST_STEP_S = 1e-9
 _RATE_TOLERANCE = 0.02
 
 
@@ -133,32 +134,38 @@ def sample(
     steps = np.diff(time_s)
     reach = min(32, len(steps))
     rough_s = np.median(_some(time_s[reach:] - time_s[:-reach])) / reach
-    shared = steps <= min(rough_s / 4, np.quantile(_some(steps), 0.99) / 4)
+    shared = steps <= min(rough_s, np.quantile(_some(steps), 0.99)) / 4
     typical_s = float(np.median(_some(steps[~shared])))
     tick_s = _resolution(time_s, steps)
+    rounding_s = max(tick_s, typical_s if shared.mean() > 0.01 else 0)
 
-    # Jitter lengthens steps as much as it shortens them; a gap only lengthens them.
-    jitter_s = typical_s - np.quantile(_some(steps), 0.01, method="higher")
-    longest_s = typical_s + max(typical_s / 2, 1.5 * jitter_s)
-    if np.mean((steps > longest_s) & (steps < 3.5 * typical_s)) > 0.1:
-        longest_s = 3.5 * typical_s  # so many long steps are the sensor's way, not losses
-    for limit_s in sorted({longest_s, max(longest_s, typical_s + 1.5 * tick_s)}, reverse=True):
-        starts = np.r_[0, np.flatnonzero(steps > limit_s) + 1]
-        line_s, period_s = _steady_clock(time_s, starts)
+    for longest_s in _longest_steps(steps, typical_s, tick_s):
+        line_s, period_s = _steady_clock(time_s, np.r_[0, np.flatnonzero(steps > longest_s) + 1])
         error_s = abs(line_s - time_s).max()
-        tolerance_s = max(tick_s, typical_s if shared.mean() > 0.01 else 0)
-        if error_s <= 0.7 * tolerance_s:
-            rate_hz = _simplest(1 / period_s, tolerance_s / 4 / (time_s[-1] - time_s[0]))
-            if error_s > period_s / 1000 and (np.diff(line_s) > 0).all():
-                time_s = line_s
+        if error_s <= 0.7 * rounding_s and (line_s[1:] > line_s[:-1]).all():
+            rate_hz = _simplest(1 / period_s, rounding_s / 4 / np.ptp(time_s))
+            time_s = line_s if error_s > period_s / 1000 else time_s
             break
     else:
-        period_s = float(steps[steps <= limit_s].mean())
-        rate_hz = _simplest(1 / period_s, 1e-9)
-    if (np.diff(time_s) <= period_s / 100).any() or (shared.mean() > 0.25 and time_s is not line_s):
-        time_s = _spread(time_s, shared, period_s)
+        period_s = float(steps[steps <= longest_s].mean())
+        rate_hz = _simplest(1 / period_s, 0)
+        if shared.mean() > 0.25 or steps.min() <= period_s / 100:
+            time_s = _spread(time_s, shared, period_s)
     check_rate(name, rate_hz, given_hz)
-    return Sampled(time_s, values, rate_hz, limit_s)
+    return Sampled(time_s, values, rate_hz, longest_s)
+
+
+def _longest_steps(steps: np.ndarray, typical_s: float, tick_s: float) -> list[float]:
+    """How long a step may be before it is a gap: the readings to try, the safest last."""
+    # Jitter shortens steps as much as it lengthens them; a gap only lengthens them.
+    jitter_s = typical_s - np.quantile(_some(steps), 0.01, method="higher")
+    strict_s = typical_s + max(typical_s / 2, 1.5 * jitter_s)
+    long_share = np.mean((steps > strict_s) & (steps < 3.5 * typical_s))
+    if long_share > 0.1:  # so many long steps are the sensor's way, not losses
+        return [max(strict_s, 3.5 * typical_s)]
+    # At 950 Hz in whole milliseconds, a step of 2 is rounding; at 1000 Hz it is a lost sample.
+    rounded_s = typical_s + 1.5 * tick_s
+    return [rounded_s, strict_s] if long_share > 0.005 and rounded_s > strict_s else [strict_s]
 
 
 def _in_order(name: str, time_s: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -168,7 +175,7 @@ def _in_order(name: str, time_s: np.ndarray, values: np.ndarray) -> tuple[np.nda
     steps = np.diff(time_s)
     if (steps <= 0).all():
         time_s, values, steps = time_s[::-1], values[::-1], -steps[::-1]
-    if not (steps > 0).any():
+    if not (steps > _LEAST_STEP_S).any():
         raise Refusal(f"{name} has the same time in every row. Export it with finer times.")
     if steps.min() < 0:
         # Packets may swap places, but a clock that starts again would mix two recordings.
@@ -182,12 +189,13 @@ def _in_order(name: str, time_s: np.ndarray, values: np.ndarray) -> tuple[np.nda
         order = np.argsort(time_s, kind="stable")
         time_s, values = time_s[order], values[order]
         steps = np.diff(time_s)
-    if (repeats := np.flatnonzero(steps == 0)).size:
-        same = np.isclose(values[repeats], values[repeats + 1], 0, 0, equal_nan=True).all(axis=1)
-        # Where a coarse clock repeats throughout, equal neighbours are real samples.
-        coarse = len(repeats) > len(steps) / 100 and same.mean() < 0.99
-        if not coarse:
-            time_s, values = np.delete(time_s, repeats + 1), np.delete(values, repeats + 1, axis=0)
+    if (repeats := steps == 0).any():
+        same = np.isclose(values[:-1], values[1:], 0, 0, equal_nan=True).all(axis=1)
+        # Under a coarse clock rows that share a time differ, unless the whole signal is flat.
+        coarse = same[repeats].mean() < 0.99 or same[~repeats].mean() > 0.9
+        if not (coarse and repeats.mean() > 0.01):
+            kept = np.r_[True, ~repeats]
+            time_s, values = time_s[kept], values[kept]
     return time_s, values
 
 

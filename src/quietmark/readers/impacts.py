@@ -7,6 +7,7 @@ import pandas as pd
 
 from quietmark.errors import Refusal
 from quietmark.readers.files import first_bytes, listed
+from quietmark.readers.kinds import require_kind
 from quietmark.readers.spelling import MISSING, parse_number
 from quietmark.readers.table import Table, parse_rows, read_table
 
@@ -46,6 +47,7 @@ def sius_separator(start: bytes) -> str | None:
 
 
 def table_impacts(table: Table) -> pd.DataFrame:
+    require_kind(table, "impacts", "labels")
     columns = {name: table.find(*aliases) for name, aliases in _ALIASES.items()}
     if "scan_number" in table:  # TargetScan, whose x and y are millimetres
         columns |= {"x_mm": "x", "y_mm": "y"}

@@ -18,7 +18,7 @@ Quantity = Literal["gyro", "acc", "linear", "gravity"]
 
 _TO_DPS = {"dps": 1.0, "deg_s": 1.0, "deg_sec": 1.0, "s": 1.0, "rad_s": 180 / np.pi}  # s: °/s
 _TO_G = {"g": 1.0, "mg": 1e-3} | dict.fromkeys(("m_s_2", "m_s2", "m_s²", "ms2"), 1 / GRAVITY_MS2)
-_HEADING = re.compile(r"(?:([a-z_]+)_)?([xyz])(?:_axis)?(?:_(.+))?")
+_HEADING = re.compile(r"(?:([a-z_]+_|gyro?|accel|acc))?([xyz])(?:_axis)?(?:_(.+))?")
 _QUANTITIES: dict[Quantity, re.Pattern[str]] = {
     "linear": re.compile("linear|free_?acc"),
     "gravity": re.compile("gravity"),

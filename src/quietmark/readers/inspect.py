@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from quietmark.errors import Refusal
-from quietmark.readers import pupil
+from quietmark.readers import pupil, video
 from quietmark.readers.channels import Channels, Label
 from quietmark.readers.clock import check_rate, sample, time_column
 from quietmark.readers.eog import eog_channels, read_device, table_channels
@@ -23,8 +23,8 @@ from quietmark.readers.table import Table, read_table
 
 Description = dict[str, Any]
 
-_CLIP_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts", ".ts", ".mxf")
 _MOST_MARKERS = 20
+_SLOWEST_EOG_HZ = 20
 
 
 def inspect_file(path: Path | str, rate_hz: float | None = None) -> Description:
@@ -37,18 +37,16 @@ def inspect_file(path: Path | str, rate_hz: float | None = None) -> Description:
 def _describe(path: Path, rate_hz: float | None) -> Description:
     if path.is_dir() and pupil.gaze_file(path):
         return _gaze(read_gaze(path, rate_hz))
-    if path.suffix.lower() in _CLIP_SUFFIXES or (
-        not path.is_dir() and binary_kind(first_bytes(path)) == "a video"
-    ):
-        from quietmark.readers.video import describe_clip
-
-        return {"kind": "video"} | describe_clip(path)
+    if path.suffix.lower() in video.SUFFIXES:
+        return video.describe_clip(path)
     if is_bundle(path) or is_scatt(path):
         first, *others = read_motion([path], rate_hz)
         if others:
             raise Refusal(f"{path.name} holds {len(others) + 1} recordings. Inspect one at a time.")
         return _motion(first)
     start = first_bytes(path)
+    if binary_kind(start) == "a video":
+        return video.describe_clip(path)
     if binary_kind(start) == "a PDF":
         return _protocol(path)
     if sius_separator(start):
@@ -93,7 +91,7 @@ def _channels(name: str, found: Channels, rate_hz: float | None) -> Description:
     main = max(eog or found.channels, key=lambda channel: channel.rate_hz)
     check_rate(name, main.rate_hz, rate_hz)
     return {
-        "kind": "eog" if eog else "signals",
+        "kind": "eog" if eog and main.rate_hz >= _SLOWEST_EOG_HZ else "signals",
         "format": found.format,
         "rate_hz": _round(main.rate_hz),
         "duration_s": _round(len(main.samples) / main.rate_hz),

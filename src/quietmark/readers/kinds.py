@@ -32,7 +32,7 @@ def table_kind(table: Table) -> Kind | None:
         return "imu"
     if any(map(_GAZE.fullmatch, keys)):
         return "gaze"
-    if "x_mm" in table and time_column(table):
+    if "x_mm" in table and time_column(table) and not table.find("score", "shot", "fired_s"):
         return "aim"
     if table.find("x_mm", "impact_x_mm", "scan_number", "score") and "release_s" not in table:
         return "impacts"
@@ -41,7 +41,8 @@ def table_kind(table: Table) -> Kind | None:
 
 def require_kind(table: Table, *wanted: Kind) -> None:
     if (found := table_kind(table)) and found not in wanted:
+        words = [_WORDS[kind] for kind in wanted if kind != "labels"]
         raise Refusal(
-            f"{table.name} is {_WORDS[found]}, not {' or '.join(_WORDS[kind] for kind in wanted)}. "
+            f"{table.name} is {_WORDS[found]}, not {' or '.join(words)}. "
             "`quietmark inspect` shows what a file holds."
         )

@@ -62,7 +62,7 @@ def read_pupil(table: Table, folder: Path | None, rate_hz: float | None) -> Gaze
     return gaze_recording(
         table,
         "Pupil Cloud",
-        (stamps_ns - origin_ns) / 1e9,
+        np.round((stamps_ns - origin_ns) / 1e9, 6),
         xy,
         rate_hz,
         fixation=table.numbers("fixation id") if "fixation id" in table else None,

@@ -24,6 +24,7 @@ from quietmark.readers.workbook import read_sheets
 
 MAX_COLUMNS = 2_000
 MAX_CELLS = 100_000_000
+_LARGEST = 1e30  # beyond any measurement, and safe to square
 _HEAD_BYTES = 128_000
 _CHUNK_CELLS = 1_000_000
 
@@ -204,7 +205,7 @@ class Table:
             for at in list(parts):
                 column = chunk[str(at)]
                 plain = column.dtype.kind in ("iuf" if certain else "iu")
-                if plain and not np.isinf(values := column.to_numpy(np.float64)).any():
+                if plain and not (abs(values := column.to_numpy(np.float64)) > _LARGEST).any():
                     parts[at].append(values)
                 else:
                     del parts[at]
@@ -244,7 +245,7 @@ class Table:
                     f"or {tidy.replace(mark, '')}. Write it as {tidy}0 or {tidy.replace(mark, '')}."
                 )
             value = spelling.parse_number(tidy.replace(mark, "") if mark in thousands else tidy)
-            if value is None or math.isinf(value):
+            if value is None or abs(value) > _LARGEST:
                 raise Refusal(
                     f"{self.where(cells.index(cell))}: {name} is {_quoted(cell)}, which is not a "
                     "number. Write a plain number there, or leave the cell empty."

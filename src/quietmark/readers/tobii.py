@@ -21,13 +21,12 @@ _AOI = re.compile(r"aoi hit \[(.*)\]", re.IGNORECASE)
 
 
 def is_tobii(table: Table) -> bool:
-    return (
-        "toi" in table
-        or (any(
+    return "toi" in table or (
+        any(
             re.match("recording_timestamp|gaze_point_x|.*_of_fixations", key(c))
             for c in table.columns
         )
-        and "gaze_timestamp" not in table)
+        and "gaze_timestamp" not in table
     )
 
 

@@ -27,7 +27,9 @@ def read_sheets(path: Path) -> dict[str, bytes]:
     with damaged(path.name, "an xlsx workbook"), path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
         return {
-            sheet.name: _as_text(book.get_sheet_by_name(sheet.name).to_python(False))
+            sheet.name: _as_text(
+                book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(False)
+            )
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }

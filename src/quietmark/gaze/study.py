@@ -1,0 +1,282 @@
+"""The specialists' gaze study: the paper's Tables 3 to 9 for a folder of viewings."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, PrivateAttr
+
+from quietmark.core.analysis import Answer
+from quietmark.core.model import Source
+from quietmark.errors import Refusal
+from quietmark.gaze.areas import AREAS, ELSEWHERE, MISSING
+from quietmark.gaze.material import Material, read_material
+from quietmark.gaze.measures import LEAST_SEEN, Measured, measure
+from quietmark.gaze.statistics import (
+    ALPHA,
+    Anova,
+    Contingency,
+    Summary,
+    anova,
+    contingency,
+    regrouping_p,
+    summarise,
+)
+
+
+class Group(Summary):
+    role: str
+    viewer: str | None = None
+    block: int | None = None
+
+
+class Measure(BaseModel):
+    """One value for each viewing. A role's row is over its viewers' means, as in the paper."""
+
+    name: str
+    decimals: int
+    viewers: list[Group]
+    roles: list[Group]
+    blocks: list[Group]
+    anova: Anova
+
+
+class Location(BaseModel):
+    """Samples at 60 Hz. Shares are of those on the skater."""
+
+    role: str
+    block: int | None
+    samples: dict[str, int]
+    shares: dict[str, float | None]
+    elsewhere: int
+    missing: int
+
+
+class GazeLocation(BaseModel):
+    roles: list[Location]
+    blocks: list[Location]
+    test: Contingency | None
+    p_over_viewers: float | None
+    least_p_over_viewers: float | None
+
+
+class GazeStudy(Answer):
+    """A part that the material cannot give is null, and `notes` says why."""
+
+    data: Source
+    viewers: int
+    clips: int
+    viewings: int
+    judging_error: Measure | None
+    fixation_count: Measure | None
+    fixation_duration_ms: Measure | None
+    gaze_location: GazeLocation | None
+    notes: list[str]
+
+    _material: Material = PrivateAttr()
+    _measured: list[Measured] = PrivateAttr()
+
+    def measures(self) -> list[Measure]:
+        given = (self.judging_error, self.fixation_count, self.fixation_duration_ms)
+        return [found for found in given if found]
+
+    def rows(self) -> list[dict[str, Any]]:
+        rows: dict[str, dict[str, Any]] = {}
+        for found in self.measures():
+            for group in found.roles:
+                mean = round(group.mean, found.decimals or None)
+                rows.setdefault(group.role, {})[found.name] = mean
+        for location in self.gaze_location.roles if self.gaze_location else []:
+            rows.setdefault(location.role, {}).update(percentages(location))
+        columns = dict.fromkeys(name for row in rows.values() for name in row)
+        return [{"role": role} | columns | row for role, row in sorted(rows.items())]
+
+    def remarks(self) -> list[str]:
+        return [self.scope(), *self.findings(), *self.notes]
+
+    def scope(self) -> str:
+        return (
+            f"{self.viewers} viewers, {self.clips} clips and {self.viewings} viewings; "
+            f"{self.data} data."
+        )
+
+    def findings(self) -> list[str]:
+        sentences = [_finding(found) for found in self.measures()]
+        location = self.gaze_location
+        if location and location.test and location.p_over_viewers is not None:
+            test, least_p = location.test, location.least_p_over_viewers or 0
+            sentences.append(
+                f"Gaze location by role: Cramer's V = {test.cramers_v:.3f} (G({test.df}) = "
+                f"{test.likelihood_ratio:.1f}, {p_text(test.p)} with samples taken as "
+                f"independent). Over viewers, {p_text(location.p_over_viewers)}"
+                + (f"; so few cannot give less than {least_p:.2g}." if least_p >= ALPHA else ".")
+            )
+        return sentences
+
+    def report(self) -> str:
+        from quietmark.gaze.report import study_report
+
+        return study_report(self, self._material, self._measured)
+
+
+def gaze_study(folder: Path) -> GazeStudy:
+    """`folder` holds study.csv and clips.csv, or `video` and `gaze` recording folders."""
+    material = read_material(Path(folder))
+    measured = [measure(one, material.jumps[one.viewing.clip]) for one in material.watched]
+    if not measured:
+        raise Refusal(" ".join([f"{folder} has no viewing to study.", *material.left_out]))
+    table = pd.DataFrame(
+        {
+            "viewer": one.watched.viewer,
+            "role": one.watched.role,
+            "block": one.watched.viewing.block,
+            "error": one.error,
+            "fixations": one.fixations,
+            "fixation_ms": one.fixation_ms,
+        }
+        for one in measured
+    )
+    if table["fixations"].isna().all():
+        raise Refusal(
+            f"No viewing has gaze on the picture for {LEAST_SEEN:.0%} of the time around take-off. "
+            "Check start_s, and where the picture sat on the screen (left_px, top_px, zoom)."
+        )
+    simulated = any(one.viewing.gaze.simulated for one in material.watched)
+    study = GazeStudy(
+        model=None,
+        data="simulated" if simulated else "real",
+        viewers=table["viewer"].nunique(),
+        clips=len({one.viewing.clip for one in material.watched}),
+        viewings=len(table),
+        judging_error=measure_table("judging error", table.assign(value=table["error"]), 3),
+        fixation_count=measure_table("fixations", table.assign(value=table["fixations"]), 2),
+        fixation_duration_ms=measure_table(
+            "fixation time (ms)", table.assign(value=table["fixation_ms"]), 0
+        ),
+        gaze_location=_gaze_location(table, measured),
+        notes=[*material.left_out, *_notes(table, measured)],
+    )
+    study._material, study._measured = material, measured
+    return study
+
+
+def measure_table(name: str, table: pd.DataFrame, decimals: int) -> Measure | None:
+    table = table.dropna(subset="value")
+    if table.empty:
+        return None
+
+    def groups(rows: pd.DataFrame, *keys: str) -> list[Group]:
+        return [
+            Group(**dict(zip(keys, names, strict=True)), **dict(summarise(values.to_numpy())))
+            for names, values in rows.groupby(list(keys))["value"]
+        ]
+
+    means = table.groupby(["role", "viewer"], as_index=False)["value"].mean()
+    return Measure(
+        name=name,
+        decimals=decimals,
+        viewers=groups(table, "role", "viewer"),
+        roles=groups(means, "role"),
+        blocks=groups(table, "role", "block"),
+        anova=anova(table),
+    )
+
+
+def _gaze_location(table: pd.DataFrame, measured: list[Measured]) -> GazeLocation | None:
+    codes = [*range(len(AREAS)), ELSEWHERE, MISSING]
+    counts = pd.DataFrame.from_dict(
+        {
+            row: [int(np.sum(one.areas == code)) for code in codes]
+            for row, one in enumerate(measured)
+            if one.areas is not None
+        },
+        orient="index",
+        columns=[*AREAS, "elsewhere", "missing"],
+    )
+    if counts.empty:
+        return None
+
+    def totals(*keys: str) -> pd.DataFrame:
+        return counts.groupby([table[name] for name in keys]).sum()
+
+    def location(role: str, block: int | None, row: pd.Series) -> Location:
+        samples = row[list(AREAS)]
+        return Location(
+            role=role,
+            block=block,
+            samples=samples.to_dict(),
+            shares=(samples / samples.sum()).to_dict() if samples.any() else dict.fromkeys(AREAS),
+            elsewhere=row["elsewhere"],
+            missing=row["missing"],
+        )
+
+    test = contingency(totals("role")[list(AREAS)].to_numpy())
+    by_viewer = totals("role", "viewer")[list(AREAS)]
+    by_viewer = by_viewer[by_viewer.any(axis=1)]
+    roles = by_viewer.index.get_level_values("role").to_numpy()
+    p, least_p = regrouping_p(by_viewer.to_numpy(), roles) if test else (None, None)
+    return GazeLocation(
+        roles=[location(role, None, row) for role, row in totals("role").iterrows()],
+        blocks=[location(*names, row) for names, row in totals("role", "block").iterrows()],
+        test=test,
+        p_over_viewers=p,
+        least_p_over_viewers=least_p,
+    )
+
+
+def _notes(table: pd.DataFrame, measured: list[Measured]) -> Iterator[str]:
+    def some(count: int) -> str:
+        return "All viewings" if count == len(table) else f"{count} of {len(table)} viewings"
+
+    if count := int(table["error"].isna().sum()):
+        yield f"{some(count)} have no judging error: it needs the viewer's mark and the clip's goe."
+    if count := int(table["fixations"].isna().sum()):
+        yield (
+            f"{some(count)} have gaze on the picture for under {LEAST_SEEN:.0%} of the window, "
+            "so their fixations are not counted."
+        )
+    if count := sum(one.areas is None for one in measured):
+        yield (
+            f"{some(count)} have no gaze location: it needs boxes around the skater, or an export "
+            f"with areas named {', '.join(AREAS)}."
+        )
+    short_s = [one.window_s for one in measured if one.window_s < 7.9]
+    if short_s:
+        yield (
+            f"{some(len(short_s))} are of clips that lack 5 s before take-off or 3 s after; their "
+            f"fixations are counted over {np.mean(short_s):.1f} s on average, not 8 s."
+        )
+    if 0 < (count := sum(one.own_fixations for one in measured)) < len(table):
+        yield (
+            f"{some(count)} use the tracker's fixations and the rest use detected ones, "
+            "which may not be comparable."
+        )
+
+
+def _finding(found: Measure) -> str:
+    effects = found.anova.effects
+    clear = [
+        f"{e.effect} (F({e.df[0]}, {e.df[1]}) = {e.f:.2f}, {p_text(e.p)})"
+        for e in effects
+        if e.p < ALPHA
+    ]
+    if clear:
+        result = f"an effect of {' and of '.join(clear)}."
+    elif effects:
+        result = f"no significant effect of {' or '.join(e.effect for e in effects)}."
+    else:
+        result = "no test."
+    return f"{found.name.capitalize()}: {result} {found.anova.reason or ''}".rstrip()
+
+
+def percentages(location: Location) -> dict[str, float | None]:
+    return {
+        f"{area} %": None if share is None else round(100 * share, 1)
+        for area, share in location.shares.items()
+    }
+
+
+def p_text(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
