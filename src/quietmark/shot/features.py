@@ -25,6 +25,8 @@ _BIN_EDGES = np.array(
     [1, 2, 3, 4, 6, 8, 11, 14, 18, 23, 29, 36, 45, 56, 70, 90, 115, 150, 200, 280]
 )
 _SPANS = np.array([25, 50, 100, 200, 280])
+_LAST_SECOND = slice(2, 3)  # of the spans
+_OLDER = slice(12, None)  # of the bins: from 0.45 s
 _AGES_S = np.arange(round(HOLD_S * GRID_HZ)) / GRID_HZ
 _BINS = len(_BIN_EDGES) - 1
 # Keeps the logarithm of a dead-still trace finite.
@@ -97,10 +99,16 @@ def _held_steps(aim_deg: np.ndarray, hold_deg: float) -> int:
 def _hold_features(aim: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where the barrel was, and the logarithms of its spread and speed over several spans."""
     over_bins, over_spans, over_steps = _averages(aim.shape[1])
-    variance = (aim * aim) @ over_spans - (aim @ over_spans) ** 2
+    means = aim @ over_spans
+    deviations = np.sqrt(np.abs((aim * aim) @ over_spans - means * means))
     per_tenth_s = np.abs(aim[:, 1:] - aim[:, :-1]) @ over_steps * (GRID_HZ / 10)
-    spreads = np.concatenate([np.sqrt(np.abs(variance)), per_tenth_s])
-    return (aim @ over_bins).ravel(), np.log(spreads.ravel() + _SMALLEST_SPREAD)
+    spreads = np.concatenate([deviations, per_tenth_s]) + _SMALLEST_SPREAD
+
+    # Older places tell where the centre is, and a far swing or the approach tells little more.
+    offsets = aim @ over_bins
+    centre, reach = means[:, _LAST_SECOND], 0.5 * np.sqrt(spreads[:2, _LAST_SECOND])
+    offsets[:, _OLDER] = centre + reach * np.tanh((offsets[:, _OLDER] - centre) / reach)
+    return offsets.ravel(), np.log(spreads.ravel())
 
 
 @cache

@@ -17,7 +17,7 @@ from quietmark.shot import features
 _ROUNDS, _SCATTER_STEPS = 3, 8
 # Errors are weighed as if Student's t with this many degrees of freedom: a flier must not steer.
 _FREEDOM = 6
-_MEAN_PENALTY, _SCATTER_PENALTY = 1.0, 100.0
+_MEAN_PENALTY, _SCATTER_PENALTY = 15.0, 300.0
 # Vertical strips into which the good circle is cut, to sum the chance inside it.
 _STRIPS = 24
 
@@ -49,7 +49,7 @@ _HEADS = {
         inside = Mul(in_strip, in_height)
         answer = Gemm(inside, to_classes, all_bad)
     """,
-    # Exact for a centred round group, and for one far from the centre.
+    # Exact for a centred round group and far from the centre; calibration mends what lies between.
     "miss": """
         shrunk = Mul(scatter, rayleigh)
         parts = Concat<axis = 1>(mean, shrunk)
