@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from quietmark import api
 from quietmark.errors import Refusal
-from quietmark.shot.live import Lane
+from quietmark.shot.live import Lane, judge_one
 
 
 def stream(values, models, cuts, **options):
@@ -96,3 +96,24 @@ def test_a_bad_packet_is_refused_and_the_lane_goes_on(models, packet):
     with pytest.raises(Refusal):
         lane.push(*packet)
     assert lane.push([1e9], [[0, 0, 0]], [[0, 0, 1]]) == lane.close() == []
+
+
+def test_one_shots_samples_are_judged_as_their_file_is(recorded, models, write):
+    table, impacts, _ = recorded
+    own = table[(table["time_s"] - impacts["fired_s"][0]).between(-3, 1)]
+    samples = own["time_s"], own.iloc[:, 1:4], own.iloc[:, 4:]
+    shot, model = judge_one(250, models, *samples, simulated=True)
+    wanted = api.analyse("shot", [write("imu.csv", own, True)], models, {"warn": False})
+    assert ([shot], model.info) == (wanted.shots, wanted.model)
+    assert wanted.inputs().keys() == model.settings["training_ranges"].keys()
+    with pytest.raises(Refusal, match="0 shots"):
+        judge_one(250, models, *(each[:600] for each in samples))
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, 1e300])
+def test_an_unreadable_sample_is_a_gap(recorded, models, value):
+    values = recorded[0].to_numpy()[:2500]
+    spoilt = values.copy()
+    spoilt[1200:1203, 2] = value
+    without = np.delete(values, range(1200, 1203), axis=0)
+    assert stream(spoilt, models, [1201, 1202]) == stream(without, models, [])

@@ -1,1 +1,3 @@
 """Shots: feedback before, after and across shots, from a gun-mounted IMU or an aim trace."""
+
+COMMAND = "shots"

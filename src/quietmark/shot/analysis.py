@@ -11,7 +11,7 @@ from quietmark.core.analysis import Analysis, Answer
 from quietmark.core.model import Model
 from quietmark.errors import Refusal
 from quietmark.shot import report
-from quietmark.shot.feedback import Coach, Impact, Shot
+from quietmark.shot.feedback import WATCHED, Coach, Impact, Shot
 from quietmark.shot.motion import DEFAULT_MOUNTING
 from quietmark.shot.options import Options
 from quietmark.shot.prediction import choose_model
@@ -41,6 +41,12 @@ class ShotsAnswer(Answer):
             for number, series in enumerate(self.series, 1)
             for sentence in advice(series) + series.remarks
         ]
+
+    def inputs(self) -> dict[str, list[float]]:
+        return {
+            label: [value for shot in self.shots if (value := getattr(shot, name)) is not None]
+            for name, label in WATCHED.items()
+        }
 
     def report(self) -> str:
         return report.render(self._parts, self.model)
@@ -121,7 +127,7 @@ def _remarks(prepared: Prepared, coach: Coach, options: Options) -> list[str]:
             "shooter's bad ones"
             + (", so its warning is off." if coach.threshold is None else ": doubt its warnings.")
         )
-    if prepared.motion.sensor == "imu" and options.mounting is None:
+    if prepared.motion.sensor == "IMU" and options.mounting is None:
         remarks.append(
             f"The sensor is taken to be mounted {DEFAULT_MOUNTING}: y towards the target, z up."
         )

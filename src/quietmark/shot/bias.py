@@ -29,7 +29,7 @@ class GyroBias:
 
     def add(self, motion: Motion) -> None:
         """Take in whole blocks, later than those before."""
-        if motion.sensor != "imu" or not len(motion):
+        if motion.sensor != "IMU" or not len(motion):
             return
         blocks, firsts, counts = np.unique(
             block_of(motion.time_s), return_index=True, return_counts=True

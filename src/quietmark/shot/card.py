@@ -8,6 +8,7 @@ import pandas as pd
 
 from quietmark.core.task import Context, Fit
 from quietmark.shot import metrics
+from quietmark.shot.feedback import WATCHED
 from quietmark.shot.prediction import INTERVAL_LEVEL, ModelSettings, WarningSettings
 from quietmark.shot.session import HOLD_TICKS, TICKS_PER_S
 from quietmark.shot.settings import TrainSettings
@@ -25,6 +26,11 @@ def finish(
     has_skill = bool(skill_at_least >= settings.minimum_warning_auc)
     model = ModelSettings.model_validate(fit.settings)
     model.warning = WarningSettings(threshold=threshold, has_skill=has_skill)
+    model.training_ranges = {
+        label: held_out[name].quantile([0.05, 0.95]).round(5).tolist()
+        for name, label in WATCHED.items()
+        if held_out[name].notna().any()
+    }
 
     scores = metrics.score({name: column.to_numpy() for name, column in held_out.items()})
     notes = [

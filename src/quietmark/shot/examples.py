@@ -10,7 +10,7 @@ from quietmark.core.recording import Draft, Recording
 from quietmark.core.task import Columns
 from quietmark.errors import Refusal
 from quietmark.shot import features
-from quietmark.shot.feedback import movement_deg, trigger_deg
+from quietmark.shot.feedback import WATCHED, measure, movement_deg
 from quietmark.shot.options import AddOptions, RecordingOptions
 from quietmark.shot.preprocess import Prepared, prepare
 from quietmark.shot.session import HOLD_TICKS, cut_shots
@@ -54,14 +54,15 @@ def labelled_shots(prepared: Prepared, with_ticks: bool = True) -> dict[str, np.
     impacts = prepared.impacts[["x_mm", "y_mm", "miss_deg"]].to_numpy(float)
     cuts = cut_shots(prepared.motion, prepared.fired_s, discipline, with_ticks)
     usable = [
-        (cut.fired_s, cut.before, cut.after, cut.ticks, trigger_deg(cut.window, cut.fired_s), row)
+        (cut.fired_s, cut.before, cut.after, cut.ticks, cut.window, row)
         for cut, row in zip(cuts, rows, strict=True)
         if row >= 0 and np.isfinite(impacts[row, 2]) and cut.window
         if cut.before is not None and cut.after is not None
     ]
     if not usable:
         return {"time_s": np.empty(0)}
-    fired_s, befores, afters, aimed, triggers_deg, paired = zip(*usable, strict=True)
+    fired_s, befores, afters, aimed, windows, paired = zip(*usable, strict=True)
+    measured = [measure(*shot, discipline) for shot in zip(windows, fired_s, strict=True)]
     ticks = np.full((len(usable), HOLD_TICKS, features.COUNT), np.nan, np.float32)
     for own, vectors in zip(ticks, aimed, strict=True):
         own[: len(vectors)] = np.reshape(vectors, (-1, features.COUNT))
@@ -74,7 +75,8 @@ def labelled_shots(prepared: Prepared, with_ticks: bool = True) -> dict[str, np.
         "y": discipline.to_deg(y_mm) / discipline.good_deg,
         "shot_angle_deg": 2 * miss_deg,
         "movement_deg": np.array([movement_deg(before) for before in befores]),
-        "trigger_error": np.array(triggers_deg, dtype=float) > discipline.trigger_deg,
+        "trigger_error": np.array([bool(each.get("trigger_error")) for each in measured]),
+        **{name: np.array([each.get(name, np.nan) for each in measured]) for name in WATCHED},
         "sensor": np.full(len(usable), prepared.motion.sensor),
         "rate_hz": np.full(len(usable), prepared.rate_hz),
         "before": np.array(befores, np.float32),

@@ -12,11 +12,17 @@ from quietmark.shot.motion import Sensor, Window
 from quietmark.shot.prediction import Forecaster, objection
 from quietmark.shot.session import RECOIL_GUARD_S, CutShot
 
-# The paper's samples 720 to 745, as times from firing.
-TRIGGER_PHASE_S = (-0.12, -0.02)
+# The paper's samples 720 to 745, as times before firing.
+TRIGGER_FROM_S, TRIGGER_TO_S = 0.12, 0.02
 RELEASE_S = 0.25
 FOLLOW_THROUGH_S = 0.3
 RECOIL_G = 3.0
+# Measurements whose usual range a model records, so that drift from it can be noticed.
+WATCHED = {
+    "hold_radius_deg": "Hold radius (deg)",
+    "trace_length_deg": "Trace in the last second (deg)",
+    "trigger_deg": "Trigger movement (deg)",
+}
 
 
 class Impact(BaseModel):
@@ -87,7 +93,7 @@ class Coach:
             values |= measure(cut.window, cut.fired_s, self.discipline)
         if self.forecaster:
             values |= self._predict(self.forecaster, cut)
-        rounded = {
+        rounded: dict[str, Any] = {
             name: round(value, 5) if isinstance(value, float) else value
             for name, value in values.items()
         }
@@ -117,19 +123,13 @@ def movement_deg(before: np.ndarray) -> float:
     return float(before[features.PAPER_NAMES.index("StdAx")])
 
 
-def trigger_deg(window: Window, fired_s: float) -> float | None:
-    """The paper's R, for whichever of pitch and yaw has the larger."""
-    start_s, end_s = fired_s + np.array(TRIGGER_PHASE_S)
-    aim_deg = _path(window, start_s, end_s, rate_hz=250)
-    return None if aim_deg is None else float(np.ptp(aim_deg, axis=1).max())
-
-
 def measure(window: Window, fired_s: float, discipline: Discipline) -> dict[str, Any]:
     """Those of a shot's model-free measurements that its window is long enough for."""
     values: dict[str, Any] = {}
-    is_imu = window.motion.sensor == "imu"
+    is_imu = window.motion.sensor == "IMU"
     end_s = fired_s - RECOIL_GUARD_S * is_imu
-    if (range_deg := trigger_deg(window, fired_s)) is not None:
+    if (pull := _path(window, fired_s - TRIGGER_FROM_S, fired_s - TRIGGER_TO_S, 250)) is not None:
+        range_deg = float(np.ptp(pull, axis=1).max())  # the paper's R, of pitch or of yaw
         values |= {"trigger_deg": range_deg, "trigger_error": range_deg > discipline.trigger_deg}
     if (hold := _path(window, end_s - 1, end_s)) is not None:
         away_deg = np.hypot(*(hold - hold.mean(axis=1, keepdims=True)))

@@ -16,7 +16,8 @@ from quietmark.shot.disciplines import load_discipline
 from quietmark.shot.feedback import Coach, Shot
 from quietmark.shot.motion import EPSILON_S, Motion, check_rate, imu_motion, mounting_matrix
 from quietmark.shot.prediction import choose_model
-from quietmark.shot.session import AFTER_S, HISTORY_S, TICKS_PER_S, Session, tick_at
+from quietmark.shot.preprocess import imu_firing_times
+from quietmark.shot.session import AFTER_S, HISTORY_S, TICKS_PER_S, Session, cut_shots, tick_at
 
 _KEPT_S = HISTORY_S + AFTER_S + 1
 
@@ -63,18 +64,23 @@ class Lane:
     ) -> None:
         check_rate(rate_hz)
         limits = load_discipline(discipline, distance_m)
-        self.coach = Coach(limits, choose_model(models, limits), "imu", rate_hz, simulated, warn)
+        self.coach = Coach(limits, choose_model(models, limits), "IMU", rate_hz, simulated, warn)
         self._session = Session(limits)
         self._mounting = mounting_matrix(mounting)
         self._most_samples = 2 * _KEPT_S * rate_hz
-        self._buffer = Motion(np.empty(0), np.empty((0, 3)), np.empty((0, 3)), "imu")
+        self._buffer = _blank(0)
         self._end = 0
         self._latest_s = self._bias_from_s = -np.inf
         self._waiting: deque[Shock] = deque()
 
+    @property
+    def bias_dps(self) -> np.ndarray:
+        """The gyroscope's bias as estimated now, in the gun's frame."""
+        return self._session.bias.at(self._latest_s) if self._end else np.zeros(3)
+
     def push(self, time_s: ArrayLike, gyro_dps: ArrayLike, acc_g: ArrayLike) -> list[Event]:
         """Take n later samples, shaped (n,), (n, 3) and (n, 3), and return what they complete."""
-        packet = self._checked(time_s, gyro_dps, acc_g)
+        packet = _checked(time_s, gyro_dps, acc_g, self._mounting, self._latest_s)
         if not len(packet):
             return []
         previous_s, self._latest_s = self._latest_s, float(packet.time_s[-1])
@@ -126,20 +132,6 @@ class Lane:
             events.append(Fired(time_s=fired_s + AFTER_S, shot=self.coach.judge(cut)))
         return events
 
-    def _checked(self, time_s: ArrayLike, gyro_dps: ArrayLike, acc_g: ArrayLike) -> Motion:
-        try:
-            times, gyro, acc = (np.asarray(each, dtype=float) for each in (time_s, gyro_dps, acc_g))
-        except (TypeError, ValueError, OverflowError) as error:
-            raise Refusal("A packet must hold rows of numbers and nothing else.") from error
-        if times.size == gyro.size == acc.size == 0:
-            return self._buffer[:0]
-        if times.ndim != 1 or not gyro.shape == acc.shape == (len(times), 3):
-            raise Refusal("A packet needs n times, and n rows of x, y, z for each sensor.")
-        is_rising = times[0] > self._latest_s and (times[1:] > times[:-1]).all()
-        if not (is_rising and -1e10 < times[0] <= times[-1] < 1e10):
-            raise Refusal("Times must be seconds that rise from each sample to the next.")
-        return imu_motion(times, gyro, acc, self._mounting)
-
     def _append(self, packet: Motion) -> Motion:
         """The recent samples and the new. They move to a fresh buffer when this one is full."""
         if self._end + len(packet) > len(self._buffer):
@@ -147,8 +139,7 @@ class Lane:
             kept = old.between(old.time_s[-1] - _KEPT_S, np.inf) if len(old) else old
             if len(kept) > self._most_samples:
                 raise Refusal("The stream runs at over twice its stated rate. Give its true rate.")
-            size = 2 * len(kept) + len(packet) + 256
-            self._buffer = Motion(np.empty(size), np.empty((size, 3)), np.empty((size, 3)), "imu")
+            self._buffer = _blank(2 * len(kept) + len(packet) + 256)
             self._end = 0
             self._write(kept)
         self._write(packet)
@@ -160,3 +151,53 @@ class Lane:
         self._buffer.rate_dps[rows] = motion.rate_dps
         self._buffer.acc_g[rows] = motion.acc_g
         self._end = rows.stop
+
+
+def judge_one(
+    rate_hz: float,
+    models: Mapping[str, Model],
+    time_s: ArrayLike,
+    gyro_dps: ArrayLike,
+    acc_g: ArrayLike,
+    fired_s: float | None = None,
+    discipline: str = "pistol",
+    distance_m: float | None = None,
+    mounting: str | None = None,
+    simulated: bool = False,
+    warn: bool | None = None,
+) -> tuple[Shot, Model | None]:
+    """Feedback on one shot's samples, and the model behind it. `warned` is given on request."""
+    check_rate(rate_hz)
+    limits = load_discipline(discipline, distance_m)
+    coach = Coach(limits, choose_model(models, limits), "IMU", rate_hz, simulated, bool(warn))
+    motion = _checked(time_s, gyro_dps, acc_g, mounting_matrix(mounting), -np.inf)
+    if len(motion) < 2:
+        raise Refusal("There are no samples. Send 3 s before the shot and 1 s after it.")
+    if fired_s is not None and not motion.time_s[0] <= fired_s <= motion.time_s[-1]:
+        raise Refusal("fired_s lies outside the samples. Give it on their clock.")
+    given_s = None if fired_s is None else np.array([fired_s])
+    found_s = imu_firing_times(motion, limits, mounting, given_s)[0]
+    if len(found_s) != 1:
+        raise Refusal(f"The samples hold {len(found_s)} shots, not one. Give fired_s.")
+    return coach.judge(cut_shots(motion, found_s, limits, bool(warn))[0]), coach.model
+
+
+def _checked(
+    time_s: ArrayLike, gyro_dps: ArrayLike, acc_g: ArrayLike, mounting: np.ndarray, after_s: float
+) -> Motion:
+    try:
+        times, gyro, acc = (np.asarray(each, dtype=float) for each in (time_s, gyro_dps, acc_g))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise Refusal("A packet must hold rows of numbers and nothing else.") from error
+    if times.size == gyro.size == acc.size == 0:
+        return _blank(0)
+    if times.ndim != 1 or not gyro.shape == acc.shape == (len(times), 3):
+        raise Refusal("A packet needs n times, and n rows of x, y, z for each sensor.")
+    is_rising = times[0] > after_s and (times[1:] > times[:-1]).all()
+    if not (is_rising and -1e10 < times[0] <= times[-1] < 1e10):
+        raise Refusal("Times must be seconds that rise from each sample to the next.")
+    return imu_motion(times, gyro, acc, mounting)
+
+
+def _blank(size: int) -> Motion:
+    return Motion(np.empty(size), np.empty((size, 3)), np.empty((size, 3)), "IMU")

@@ -6,6 +6,7 @@ The frame is the paper's: x to the right, y along the barrel, z up.
 import math
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -14,7 +15,7 @@ from quietmark.errors import Refusal
 from quietmark.readers.signals import AimTrace, ImuRecording
 from quietmark.shot.disciplines import Discipline
 
-Sensor = Literal["imu", "aim trace"]
+Sensor = Literal["IMU", "aim trace"]
 
 DEFAULT_MOUNTING = "+y+z"
 LOWEST_RATE_HZ = 60
@@ -24,6 +25,8 @@ EPSILON_S = 1e-5
 # A window reaches back over no longer gap than this.
 LONGEST_GAP_S = 0.11
 LEVEL_WITHIN_DEG = 35
+# No sensor reads this much, in any of the units here.
+_ABSURD = 1e6
 
 
 @dataclass(frozen=True)
@@ -103,6 +106,7 @@ def is_level(acc_g: np.ndarray) -> bool:
     return size_g < 0.5 or gravity_g[2] > size_g * math.cos(math.radians(LEVEL_WITHIN_DEG))
 
 
+@lru_cache(maxsize=32)
 def mounting_matrix(mounting: str | None) -> np.ndarray:
     """Rows of the gun's axes in the sensor's."""
     text = DEFAULT_MOUNTING if mounting is None else mounting
@@ -131,11 +135,11 @@ def check_rate(rate_hz: float) -> None:
 def imu_motion(
     time_s: np.ndarray, gyro_dps: np.ndarray, acc_g: np.ndarray, mounting: np.ndarray
 ) -> Motion:
-    """A sample with a missing value counts as a gap."""
-    whole = np.isfinite(gyro_dps.sum(axis=1) + acc_g.sum(axis=1))
-    if not whole.all():
+    """A sample with a missing or absurd value counts as a gap."""
+    if not (abs(gyro_dps).max(initial=0) < _ABSURD and abs(acc_g).max(initial=0) < _ABSURD):
+        whole = ((abs(gyro_dps) < _ABSURD) & (abs(acc_g) < _ABSURD)).all(axis=1)
         time_s, gyro_dps, acc_g = time_s[whole], gyro_dps[whole], acc_g[whole]
-    return Motion(time_s, gyro_dps @ mounting.T, acc_g @ mounting.T, "imu")
+    return Motion(time_s, gyro_dps @ mounting.T, acc_g @ mounting.T, "IMU")
 
 
 def to_motion(
@@ -146,7 +150,7 @@ def to_motion(
     if isinstance(recording, ImuRecording):
         axes = mounting_matrix(mounting)
         return imu_motion(recording.time_s, recording.gyro_dps, recording.acc_g, axes)
-    whole = np.isfinite(recording.xy_mm).all(axis=1)
+    whole = (abs(recording.xy_mm) < _ABSURD).all(axis=1)
     time_s = recording.time_s[whole]
     turns_deg = discipline.to_deg(np.diff(recording.xy_mm[whole], axis=0))
     rate_dps = np.zeros((len(time_s), 3))

@@ -40,6 +40,8 @@ class ModelSettings(BaseModel):
     sensors: list[Sensor] = []
     lowest_rate_hz: float = 0
     warning: WarningSettings | None = None
+    # The 5th and 95th percentile of each watched measurement.
+    training_ranges: dict[str, list[float]] = {}
 
 
 def log_odds(chance: np.ndarray) -> np.ndarray:

@@ -124,12 +124,18 @@ def _firing_times(
 ) -> tuple[np.ndarray, list[str]]:
     given_s = _read_fired(options.fired, motion) if options.fired else None
     if isinstance(recording, AimTrace):
-        of_impacts = np.empty(0) if impacts is None else impacts["fired_s"].dropna().to_numpy()
-        for fired_s in (given_s, recording.fired_s, np.unique(of_impacts)):
-            if fired_s is not None and len(fired_s):
-                return fired_s, []
+        if given_s is not None or len(recording.fired_s):
+            return recording.fired_s if given_s is None else given_s, []
+        if impacts is not None and impacts["fired_s"].notna().any():
+            return _within(motion, impacts["fired_s"].to_numpy(), "The table of impacts"), []
         raise Refusal("An aim trace does not show when the shots fell. Give --fired.")
+    return imu_firing_times(motion, discipline, options.mounting, given_s)
 
+
+def imu_firing_times(
+    motion: Motion, discipline: Discipline, mounting: str | None, given_s: np.ndarray | None
+) -> tuple[np.ndarray, list[str]]:
+    """The given or the detected times, with remarks, once the mounting is seen to fit."""
     if given_s is None:
         shocks = find_shocks(motion, discipline)
         times_s = np.array([shock.fired_s for shock in shocks])
@@ -138,9 +144,9 @@ def _firing_times(
         holds = (motion.between(time_s - 1, time_s - 0.2) for time_s in given_s)
         times_s = given_s
         level = np.array([not len(hold) or is_level(hold.acc_g) for hold in holds])
-    if len(level) > 2 * level.sum():
-        raise _wrong_way_up(motion, times_s[~level][0], options.mounting)
-    if options.mounting is None:
+    if len(level) > 4 * level.sum():
+        raise _wrong_way_up(motion, times_s[~level][0], mounting)
+    if mounting is None:
         _check_muzzle_flip(motion, times_s[level])
     if given_s is not None or level.all():
         return times_s, []
@@ -155,7 +161,7 @@ def _wrong_way_up(motion: Motion, time_s: float, mounting: str | None) -> Refusa
     up = f"{'+' if on_sensor_g[axis] > 0 else '-'}{'xyz'[axis]}"
     return Refusal(
         f"At {time_s:.2f} s the sensor's {up} axis points up, which does not fit the mounting "
-        f"{mounting or DEFAULT_MOUNTING}. {_MOUNTING_HELP}."
+        f"{mounting or DEFAULT_MOUNTING} if that was a shot. {_MOUNTING_HELP}."
     )
 
 
@@ -174,14 +180,19 @@ def _check_muzzle_flip(motion: Motion, fired_s: np.ndarray) -> None:
 
 def _read_fired(path: Path, motion: Motion) -> np.ndarray:
     fired_s = read_table(path, ["fired_s"]).numbers("fired_s")
+    _check_count(len(fired_s), "firing times")
+    return _within(motion, fired_s, path.name)
+
+
+def _within(motion: Motion, fired_s: np.ndarray, source: str) -> np.ndarray:
+    """Given firing times, in order."""
     fired_s = np.unique(fired_s[~np.isnan(fired_s)])
     if not len(fired_s):
-        raise Refusal(f"{path.name} has no time in fired_s. List each shot's, or leave it out.")
-    _check_count(len(fired_s), "firing times")
+        raise Refusal(f"{source} has no time in fired_s. List each shot's, or leave it out.")
     first_s, last_s = motion.time_s[[0, -1]]
     if (outside := fired_s[(fired_s < first_s) | (fired_s > last_s + 0.05)]).size:
         raise Refusal(
-            f"{path.name} has a shot at {outside[0]:g} s, but the recording runs from "
+            f"{source} has a shot at {outside[0]:g} s, but the recording runs from "
             f"{first_s:.6g} to {last_s:.6g} s. Give seconds on the recording's own clock."
         )
     return fired_s

@@ -28,7 +28,7 @@ PHASES = (
     ("last second", -1.0, -RELEASE_S, ORANGE, 1.2),
     ("last 250 ms", -RELEASE_S, 0.0, BLUE, 1.8),
 )
-TRACES_IN_ROW, TRACES_IN_FIGURE = 5, 20
+TRACES_IN_ROW, TRACES_IN_FIGURE, MOST_TRACES = 5, 20, 200
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,7 @@ def feedback_rows(part: Part) -> list[Row]:
             "fired s": round(shot.fired_s, 3),
             "good before": _rounded(shot.p_good_before, 2),
             "good after": _rounded(shot.p_good_after, 2),
-            "expected score": shot.score_interval
-            and "{:.1f} ({:g} to {:g})".format(shot.expected_score, *shot.score_interval),
+            "expected score": _expected_score(shot),
             "score": shot.impact and shot.impact.score,
             f"hold {part.unit}": part.length(shot.hold_radius_deg),
             "feedback": _verdict(shot),
@@ -84,6 +83,13 @@ def render(parts: Sequence[Part], model: ModelInfo | None) -> str:
     ]
     kinds = dict.fromkeys(f"{part.series.discipline}, {part.series.data} data" for part in parts)
     return render_page("Shots", "; ".join(kinds), sections, model)
+
+
+def _expected_score(shot: Shot) -> str | None:
+    if shot.score_interval is None:
+        return None
+    low, high = shot.score_interval
+    return f"{shot.expected_score:.1f} ({low:g} to {high:g})"
 
 
 def _verdict(shot: Shot) -> str:
@@ -115,18 +121,20 @@ def _sections(part: Part, title: str) -> list[Section]:
         )
     return [
         Section(title, text, _headlines(part), [_overview(part)]),
-        Section("Feedback", feedback_text, rows=without_empty_columns(feedback_rows(part))),
         Section(
             "Traces",
             [
                 "Each is drawn around the centre of its own last second, all to one scale. The "
                 "circle is the size of a good shot, and the dot is the firing moment."
+                + f" Only the first {MOST_TRACES} are drawn."
+                * (len(part.shots) > MOST_TRACES)
             ],
             figures=[
                 _traces(part, range(first, min(first + TRACES_IN_FIGURE, len(part.shots))))
-                for first in range(0, len(part.shots), TRACES_IN_FIGURE)
+                for first in range(0, min(len(part.shots), MOST_TRACES), TRACES_IN_FIGURE)
             ],
         ),
+        Section("Feedback", feedback_text, rows=without_empty_columns(feedback_rows(part))),
         Section(
             "Measurements",
             [
@@ -176,7 +184,8 @@ def _overview(part: Part) -> "Figure":
     figure, _ = new_figure(height_in=4.0)
     figure.clear()
     has_group = part.series.group is not None
-    axes = figure.subplot_mosaic([["group"] * has_group + [row] for row in ("score", "hold")])
+    layout: Any = [["group"] * has_group + [row] for row in ("score", "hold")]
+    axes: dict[str, Any] = figure.subplot_mosaic(layout)
     if has_group:
         _draw_group(axes["group"], part)
     numbers = np.arange(1, len(part.shots) + 1)
@@ -249,13 +258,13 @@ def _traces(part: Part, chosen: range) -> "Figure":
         corner = np.array([place % TRACES_IN_ROW, -1 - place // TRACES_IN_ROW])
         cell = axes.add_patch(Rectangle(tuple(corner + 0.02), 0.96, 0.96, color="#f2f5f7"))
         axes.add_patch(Circle(tuple(corner + 0.5), good_deg / cell_deg, fill=False, color=GREY))
-        label = f"{number + 1}{' sighter' * shot.sighter}"
+        label = f"{'sighter' if shot.sighter else 'shot'} {number + 1}"
         label += f": {shot.impact.score:g}" if shot.impact else ""
         label += "\ntrigger error" * bool(shot.trigger_error)
         axes.text(*(corner + np.array([0.05, 0.95])), label, va="top", fontsize=8, color=INK)
         if window is None:
             continue
-        end_s = shot.fired_s - RECOIL_GUARD_S * (window.motion.sensor == "imu")
+        end_s = shot.fired_s - RECOIL_GUARD_S * (window.motion.sensor == "IMU")
         centre_deg = window.aim_deg(np.linspace(end_s - 1, end_s, 101)).mean(axis=1, keepdims=True)
         for _, start_s, stop_s, colour, width in PHASES:
             time_s = end_s + np.linspace(start_s, stop_s, round((stop_s - start_s) * 100) + 1)

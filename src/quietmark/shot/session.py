@@ -64,7 +64,7 @@ class Session:
         window = self._up_to(motion, time_s - 2 * EPSILON_S, self.bias.at(time_s))
         if window is None or window.duration_s < SETTLED_S:
             return None
-        if motion.sensor == "imu":
+        if motion.sensor == "IMU":
             recent = window.motion.between(time_s - 0.5, time_s)
             is_resting = spread(recent.rate_dps) < self.discipline.resting_dps
             if is_resting or not is_level(recent.acc_g):
@@ -80,7 +80,7 @@ class Session:
         aimed = [vector for tick in ticks if (vector := self.aiming(motion, tick)) is not None]
 
         bias_dps = self.bias.at(warned_s)
-        end_s = fired_s - (RECOIL_GUARD_S if motion.sensor == "imu" else 0)
+        end_s = fired_s - (RECOIL_GUARD_S if motion.sensor == "IMU" else 0)
         before, after = (
             features.describe(window, self.discipline, habit)[0] if window else None
             for window, habit in (
