@@ -213,6 +213,17 @@ def test_impact_refusals(saved, text, message):
         read_impacts(saved(text))
 
 
+@pytest.mark.parametrize("above", ["", "\ufeff", "Club night\n\n"])
+def test_sius_across_midnight_however_it_was_saved(saved, above):
+    rows = [
+        f'"7";9;1;3;9,5;1100;{clock};0;-1,5;2,25;1;1;0;0' + ";0" * 14
+        for clock in ("23:59:50,5", "00:00:10")
+    ]
+    found = read_impacts(saved(above + "\r\n".join(rows)))
+    assert found["clock_s"].tolist() == [86_390.5, 86_410]
+    assert found.loc[1, ["x_mm", "score", "shooter"]].tolist() == [-1.5, 9.5, "7"]
+
+
 def test_sius_leaves_out_demonstration_shots(formats):
     found = read_impacts(formats / "sius/20220913.csv")
     assert len(found) == 616

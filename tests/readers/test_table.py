@@ -91,6 +91,8 @@ def test_two_fitting_sheets_are_refused(tmp_path):
         ("a b\n1.5  2\n3 4\n", [1.5, 3]),
         ('a\n1\n""\nNaN\n\n2\n', [1, np.nan, np.nan, 2]),
         ("a;b\n1,5E-3;1\n", [0.0015]),
+        ("a,\n7.581,\n8,\n", [7.581, 8]),
+        ("a,b\n-,-\n1,2\n", [1]),
     ],
 )
 def test_numbers_that_the_table_itself_settles(saved, text, values):
@@ -112,6 +114,7 @@ def test_numbers_that_the_table_itself_settles(saved, text, values):
         ("a,b\n" + "1,2\n" * 300 + "1,5,2,5,7\n", "row 302 has more cells"),
         ("a,b,c\n" + "1,2,3\n" * 5 + "1,2", "cut short"),
         ('a,b\n1,"2\n3,4\n', "never closed"),
+        ("name,a\nAnn,1\nBo,2\nTotal,3\n", "row of totals"),
         ("a,A\n1,2\n", "two columns named a"),
         ("b,c\n1,2\n", "no column a; its columns are b, c"),
         ("1,2\n3,4\n", "no header row"),

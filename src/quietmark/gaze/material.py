@@ -115,7 +115,7 @@ def _plain(folder: Path, study_file: Path) -> Material:
         raise Refusal(
             f"{study.where(int(again.argmax()))} repeats a viewer's clip in one block. Delete it."
         )
-    watched = []
+    watched: list[Watched] = []
     for file, some in rows.groupby("gaze", sort=False):
         viewings = viewings_in(_file(folder, file), some, lambda clip: _size(jumps[clip]))
         watched += map(Watched, some["viewer"], some["role"].str.casefold(), viewings)

@@ -49,7 +49,7 @@ def measure(watched: Watched, jump: Jump) -> Measured:
     gaze = watched.viewing.gaze.between(start_s - 1, end_s + 1)
     size_px = np.array([jump.clip.width_px, jump.clip.height_px])
     on_picture = ((gaze.xy_px >= 0) & (gaze.xy_px < size_px)).all(axis=1)
-    xy_px = np.where(on_picture[:, None], gaze.xy_px, np.nan)
+    xy_px = np.where(np.reshape(on_picture, (-1, 1)), gaze.xy_px, np.nan)
 
     time_s = start_s + np.arange(round((end_s - start_s) * SAMPLE_HZ)) / SAMPLE_HZ
     nearest = _nearest(gaze, time_s)
@@ -57,6 +57,7 @@ def measure(watched: Watched, jump: Jump) -> Measured:
     seen = np.isfinite(sampled_px[:, 0])
 
     sides_px = jump.boxes.at(time_s) if jump.boxes else None
+    areas: np.ndarray | None
     if (hits := areas_from_hits(gaze.areas)) is not None:
         areas = np.where(seen, np.append(hits, ELSEWHERE)[nearest], MISSING)
     else:

@@ -213,7 +213,8 @@ def regrouping_p(counts: np.ndarray, roles: np.ndarray) -> tuple[float, float]:
     dealt = np.unique(np.vstack([dealt, role]), axis=0)
 
     def parting(dealing: np.ndarray) -> np.ndarray:
-        return sum((((dealing == r) @ shares) ** 2).sum(axis=-1) / n for r, n in enumerate(sizes))
+        squares = [(((dealing == r) @ shares) ** 2).sum(axis=-1) / n for r, n in enumerate(sizes)]
+        return np.sum(squares, axis=0)
 
     twins = math.prod(map(math.factorial, np.bincount(sizes)))  # equal groups can swap places
     return float(np.mean(parting(dealt) >= parting(role) - 1e-12)), twins / dealings

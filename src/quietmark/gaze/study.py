@@ -219,7 +219,9 @@ def _gaze_location(table: pd.DataFrame, measured: list[Measured]) -> GazeLocatio
     p, least_p = regrouping_p(by_viewer.to_numpy(), roles) if test else (None, None)
     return GazeLocation(
         roles=[location(role, None, row) for role, row in totals("role").iterrows()],
-        blocks=[location(*names, row) for names, row in totals("role", "block").iterrows()],
+        blocks=[
+            location(role, block, row) for (role, block), row in totals("role", "block").iterrows()
+        ],
         test=test,
         p_over_viewers=p,
         least_p_over_viewers=least_p,

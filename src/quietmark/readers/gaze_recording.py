@@ -6,9 +6,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from quietmark.errors import Refusal
 from quietmark.readers.clock import sample
 from quietmark.readers.signals import Marker
 from quietmark.readers.table import Table
+
+SLOWEST_HZ, FASTEST_HZ = 10, 5_000
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,11 @@ def gaze_recording(
     timed = sample(
         table.name, stamps_s, np.column_stack([xy_px, numbers, *areas.values()]), rate_hz
     )
+    if not SLOWEST_HZ <= timed.rate_hz <= FASTEST_HZ:
+        raise Refusal(
+            f"The times in {table.name} give {timed.rate_hz:.4g} Hz, and gaze must have "
+            f"{SLOWEST_HZ} to {FASTEST_HZ:,}. Check their unit."
+        )
     return GazeRecording(
         time_s=timed.time_s,
         xy_px=timed.values[:, :2],

@@ -1,5 +1,7 @@
 """Where shots landed: SIUS, TargetScan and tables."""
 
+import codecs
+import re
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +24,7 @@ _SIUS = {
     0: "shooter", 1: "primary", 2: "match", 4: "secondary", 6: "clock", 8: "x_mm", 9: "y_mm",
     13: "demonstration",
 }  # fmt: skip
+_SIUS_START = re.compile(rb"( *[\d.,]+ */){6} *\d\d?:\d\d:\d\d")
 _DAY_S = 86_400
 
 
@@ -31,18 +34,19 @@ def read_impacts(path: Path | str) -> pd.DataFrame:
     A SIUS export adds clock_s (since midnight), shooter and is_match.
     """
     path = Path(path)
-    if separator := sius_separator(first_bytes(path)):
-        return _sius(path, separator)
+    if found := first_sius_row(first_bytes(path)):
+        return _sius(path, *found)
     return table_impacts(read_table(path))
 
 
-def sius_separator(start: bytes) -> str | None:
-    """A SIUS row begins with a start number, and its seventh cell is a time of day."""
-    line = start.lstrip(b"\xef\xbb\xbf\r\n").splitlines()[:1] or [b""]
-    for separator in ";\t,":
-        cells = line[0].split(separator.encode())
-        if len(cells) >= 20 and cells[0].isdigit() and cells[6].count(b":") == 2:
-            return separator
+def first_sius_row(start: bytes) -> tuple[int, str, int] | None:
+    """Its line, separator and width. It has many cells, and the seventh is a time of day."""
+    lines = start.removeprefix(codecs.BOM_UTF8).replace(b'"', b"").splitlines()
+    for number, line in enumerate(lines[:10]):
+        for separator in ";\t,|":
+            cells = line.split(separator.encode())
+            if len(cells) >= 20 and _SIUS_START.match(b"/".join(cells[:7])):
+                return number, separator, len(cells)
     return None
 
 
@@ -81,10 +85,9 @@ def _scores(table: Table) -> np.ndarray:
     return np.array(scores)
 
 
-def _sius(path: Path, separator: str) -> pd.DataFrame:
-    data = path.read_bytes()
-    width = data.lstrip()[:4096].splitlines()[0].count(separator.encode()) + 1
-    table = parse_rows(path.name, data, separator, [_SIUS.get(at, "") for at in range(width)])
+def _sius(path: Path, line: int, separator: str, width: int) -> pd.DataFrame:
+    headings = [_SIUS.get(at, "") for at in range(width)]
+    table = parse_rows(path.name, path.read_bytes(), separator, headings, line)
     clock = pd.to_timedelta(
         [cell.replace(",", ".") for cell in table.texts("clock")], errors="coerce"
     )

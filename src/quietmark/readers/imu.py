@@ -186,7 +186,7 @@ def _total_acceleration(name: str, sensors: list[Sensor], metadata: Table | None
 
 def _complete(sensor: Sensor) -> Sensor:
     """Without the rows in which this sensor has no reading."""
-    whole = np.isfinite(sensor.values).all(axis=1)
-    if whole.all():
+    if np.isfinite(sensor.values).all():
         return sensor
+    whole = np.isfinite(sensor.values).all(axis=1)
     return replace(sensor, stamps_s=sensor.stamps_s[whole], values=sensor.values[whole])

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from quietmark.errors import Refusal
 from quietmark.readers import pupil, video
@@ -13,7 +14,7 @@ from quietmark.readers.clock import check_rate, sample, time_column
 from quietmark.readers.eog import eog_channels, read_device, table_channels
 from quietmark.readers.files import binary_kind, first_bytes
 from quietmark.readers.gaze import GazeRecording, read_gaze, table_gaze
-from quietmark.readers.impacts import read_impacts, sius_separator, table_impacts
+from quietmark.readers.impacts import first_sius_row, read_impacts, table_impacts
 from quietmark.readers.imu import combine
 from quietmark.readers.kinds import table_kind
 from quietmark.readers.motion import aim_trace, is_bundle, read_motion, table_sensors
@@ -30,7 +31,13 @@ _SLOWEST_EOG_HZ = 20
 def inspect_file(path: Path | str, rate_hz: float | None = None) -> Description:
     """JSON-ready: always kind, rate_hz, duration_s, channels and simulated, and more by kind."""
     path = Path(path)
-    common = {"kind": None, "rate_hz": None, "duration_s": None, "channels": [], "simulated": False}
+    common: Description = {
+        "kind": None,
+        "rate_hz": None,
+        "duration_s": None,
+        "channels": [],
+        "simulated": False,
+    }
     return common | _describe(path, rate_hz)
 
 
@@ -49,7 +56,7 @@ def _describe(path: Path, rate_hz: float | None) -> Description:
         return video.describe_clip(path)
     if binary_kind(start) == "a PDF":
         return _protocol(path)
-    if sius_separator(start):
+    if first_sius_row(start):
         return _impacts(read_impacts(path))
     if binary_kind(start) not in ("a picture", "a gzip archive") and (
         channels := read_device(path, _every, rate_hz)
@@ -167,7 +174,7 @@ def _gaze(found: GazeRecording) -> Description:
     )
 
 
-def _impacts(frame: Any) -> Description:
+def _impacts(frame: pd.DataFrame) -> Description:
     found = {
         "kind": "impacts",
         "channels": list(frame.dropna(axis=1, how="all")),

@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +18,16 @@ import pandas as pd
 from quietmark.errors import Refusal
 from quietmark.readers import spelling
 from quietmark.readers.files import MB, binary_kind, decode, first_bytes, listed
-from quietmark.readers.layout import Layout, find_layout, key, split_rows
+from quietmark.readers.layout import HEAD_ROWS, Layout, find_layout, key, split_rows
 from quietmark.readers.signals import SIMULATED_TAG
 from quietmark.readers.workbook import read_sheets
 
 MAX_COLUMNS = 2_000
 MAX_CELLS = 100_000_000
 _LARGEST = 1e30  # beyond any measurement, and safe to square
+_TOTALS = re.compile(rb'\n[ \t;,|"]*(grand )?(totals?|average|mean|sum):?"?[\t;,|]', re.IGNORECASE)
 _HEAD_BYTES = 128_000
-_CHUNK_CELLS = 1_000_000
+_BLOCK_BYTES = 2 * MB
 
 
 class Table:
@@ -53,6 +54,7 @@ class Table:
         self._width = 1 + max(map(len, [layout.headings, *layout.first_rows]))
         self._check_limits()
         self._check_last_row()
+        self._check_for_totals()
         self._length, self._parsed = self._parse()
 
     def __len__(self) -> int:
@@ -96,7 +98,10 @@ class Table:
         return self._spelled_numbers(name) if parsed is None else parsed.copy()
 
     def number_columns(self, *names: str) -> np.ndarray:
-        return np.column_stack([self.numbers(name) for name in names])
+        values = np.empty((len(self), len(names)))
+        for at, name in enumerate(names):
+            values[:, at] = self.numbers(name)
+        return values
 
     def is_numeric(self, name: str) -> bool:
         """Whether most of a column's first filled cells are numbers."""
@@ -154,6 +159,10 @@ class Table:
                 "Copy it again, or delete that row."
             )
 
+    def _check_for_totals(self) -> None:
+        if _TOTALS.search(self._data, max(self._rows_start - 1, len(self._data) - 4096, 0)):
+            raise Refusal(f"{self.name} ends with a row of totals or averages. Delete that row.")
+
     @cached_property
     def _blank_row(self) -> re.Pattern[bytes]:
         # In a single column, "" is how a missing sample is written.
@@ -161,32 +170,46 @@ class Table:
         cells = re.escape(f" \t{self._layout.separator}{quote}")
         return re.compile(rf"\n(?:[{cells}]*|# [^\n]*)(?=\n|\Z)".encode())
 
+    def _blocks(self) -> Iterator[bytes]:
+        """Whole rows, a few megabytes at a time, each after a line break and none of them blank."""
+        data, start = self._data, self._rows_start
+        while start < len(data):
+            end = data.find(b"\n", start + _BLOCK_BYTES) + 1 or len(data)
+            if data.find(b'"', start, end) >= 0 and data.count(b'"', start, end) % 2:
+                end = len(data)  # a quoted cell may run over this line break
+            yield self._blank_row.sub(b"", b"\n" + data[start:end])
+            start = end
+
     def _chunks(self, **options: Any) -> Iterator[pd.DataFrame]:
         separator = self._layout.separator
-        rows = self._blank_row.sub(b"", memoryview(self._data)[max(self._rows_start - 1, 0) :])
-        header = separator.join(map(str, range(self._width))) + "\n" * (not self._rows_start)
-        rows = header.encode() + rows
-        try:
-            yield from pd.read_csv(
-                io.BytesIO(rows),
-                sep=r"\s+" if separator == " " else separator,
-                skipinitialspace=True,
-                skip_blank_lines=False,
-                keep_default_na=False,
-                low_memory=False,
-                chunksize=_CHUNK_CELLS // self._width,
-                **options,
-            )
-        except UnicodeDecodeError:
-            decode(self.name, self._data)
-            raise
-        except pd.errors.ParserError as error:
-            if found := re.search(r"fields in line (\d+)", str(error)):
-                raise self._too_long(int(found[1]) - 2) from error
-            raise Refusal(
-                f"{self.name} has a quotation mark that is never closed, or was cut short. "
-                "Save it again from a spreadsheet."
-            ) from error
+        header = separator.join(map(str, range(self._width))).encode()
+        done = 0
+        for block in filter(None, self._blocks()):
+            try:
+                chunk = pd.read_csv(
+                    io.BytesIO(header + block),
+                    sep=r"\s+" if separator == " " else separator,
+                    skipinitialspace=True,
+                    skip_blank_lines=False,
+                    keep_default_na=False,
+                    low_memory=False,
+                    **options,
+                )
+            except UnicodeDecodeError:
+                decode(self.name, self._data)
+                raise
+            except pd.errors.ParserError as error:
+                if found := re.search(r"fields in line (\d+)", str(error)):
+                    raise self._too_long(done + int(found[1]) - 2) from error
+                raise Refusal(
+                    f"{self.name} has a quotation mark that is never closed, or was cut short. "
+                    "Save it again from a spreadsheet."
+                ) from error
+            # pandas takes a first row's extra cells for an index.
+            if not chunk.index.equals(pd.RangeIndex(len(chunk))):
+                raise self._too_long(done)
+            done += len(chunk)
+            yield chunk
 
     def _parse(self) -> tuple[int, dict[int, np.ndarray]]:
         """The row count, and each column that is plainly numbers. The others are read on demand."""
@@ -219,7 +242,7 @@ class Table:
 
     def _usual_marks(self) -> set[str]:
         """The decimal marks to be expected with this separator, where no cell shows one."""
-        if len(self._layout.headings) == 1 and b'"' not in self._data[self._rows_start :][:MB]:
+        if len(self._layout.headings) == 1 and self._data.find(b'"', self._rows_start) < 0:
             return {".", ","}  # a spreadsheet that groups with commas would have quoted them
         return {","} if self._layout.separator == ";" else {"."}
 
@@ -305,16 +328,17 @@ def parse_table(name: str, data: bytes, required: Sequence[str] = ()) -> Table:
     return table
 
 
-def parse_rows(name: str, data: bytes, separator: str, headings: Sequence[str]) -> Table:
+def parse_rows(
+    name: str, data: bytes, separator: str, headings: Sequence[str], lines_above: int
+) -> Table:
     """Rows with no header of their own, under the headings that their format gives them."""
     data = _plain_lines(name, data)
     try:
-        rows = [row for row in islice(split_rows(_head(name, data), separator), 200) if any(row)]
+        lines = islice(split_rows(_head(name, data), separator), lines_above, HEAD_ROWS)
+        rows = [row for row in lines if any(row)]
     except csv.Error as error:
         raise Refusal(f"{name} is damaged. Export it again.") from error
-    rows = [row for row in rows if not row[0].startswith("# ")]
-    above = takewhile(lambda line: line.startswith(b"# ") or not line.strip(), io.BytesIO(data))
-    return Table(name, data, Layout(separator, list(headings), sum(1 for _ in above), rows))
+    return Table(name, data, Layout(separator, list(headings), lines_above, rows))
 
 
 def write_table(
