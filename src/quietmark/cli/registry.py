@@ -1,4 +1,4 @@
-"""The commands that list, promote, trace and package models."""
+"""The commands that list, promote and trace models."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -112,11 +112,4 @@ def lineage(model: str | None, athlete: str | None, as_json: bool) -> None:
         click.echo("No registered model rests on that athlete's data.")
 
 
-@click.command()
-def package() -> None:
-    """Build the Bento of the current champions."""
-    with _then_package() as champions:
-        champions.settle()
-
-
-COMMANDS = [models, promote, rollback, lineage, package]
+COMMANDS = [models, promote, rollback, lineage]

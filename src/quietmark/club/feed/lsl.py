@@ -1,0 +1,89 @@
+"""A Lab Streaming Layer outlet."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from quietmark.club import limits
+from quietmark.club.feed.source import PACKET_S, Packet, Source, describe
+from quietmark.errors import Refusal
+from quietmark.readers.files import listed
+from quietmark.readers.imu import GRAVITY_MS2
+
+_FIND_S = 5.0
+_TO_DPS = {"dps": 1.0, "deg/s": 1.0, "degrees/s": 1.0, "°/s": 1.0, "rad/s": math.degrees(1)}
+_TO_G = {"g": 1.0, "mg": 1e-3} | dict.fromkeys(("m/s^2", "m/s2", "m/s²"), 1 / GRAVITY_MS2)
+
+
+def open_outlet(name: str, channels: Sequence[str] | None, units: Sequence[str] | None) -> Source:
+    """`channels` are labels, or places from 1. `units` stand in for those an IMU does not state."""
+    try:
+        import pylsl
+    except (ImportError, RuntimeError) as error:
+        raise Refusal('--lsl needs pylsl. In a checkout, run: pip install ".[lsl]"') from error
+
+    # liblsl puts the name between quotes in a query, unescaped.
+    if "'" in name or not (found := pylsl.resolve_byprop("name", name, timeout=_FIND_S)):
+        raise Refusal(
+            f"No Lab Streaming Layer outlet is named {name!r}. Start it, or check the name."
+        )
+    inlet = pylsl.StreamInlet(found[0], max_buflen=10, processing_flags=pylsl.proc_dejitter)
+    info = inlet.info(_FIND_S)
+    if not info.nominal_srate() or info.channel_format() == pylsl.cf_string:
+        raise Refusal(f"The outlet {name} has no samples at a steady rate. Name the sensor's own.")
+    labels, stated = _channels(info)
+    places = _choose(name, labels, channels)
+    start = describe(len(places), info.nominal_srate())
+    scales = np.ones(len(places))
+    if start["kind"] == "imu":
+        scales = _imu_scales(name, [stated[place] for place in places], units)
+
+    def packets() -> Iterator[Packet]:
+        while True:
+            try:
+                values, times_s = inlet.pull_chunk(PACKET_S, limits.PACKET_ROWS)
+            except pylsl.util.LostError:
+                return
+            if times_s:
+                rows = np.column_stack([times_s, np.array(values)[:, places] * scales])
+                yield Packet(rows.tolist())
+
+    return Source(start, packets())
+
+
+def _channels(info: Any) -> tuple[list[str], list[str]]:
+    labels, units = [], []
+    channel = info.desc().child("channels").child("channel")
+    for place in range(1, info.channel_count() + 1):
+        labels.append(channel.child_value("label") or str(place))
+        units.append(channel.child_value("unit"))
+        channel = channel.next_sibling("channel")
+    return labels, units
+
+
+def _choose(name: str, labels: Sequence[str], wanted: Sequence[str] | None) -> list[int]:
+    places = {str(place + 1): place for place in range(len(labels))}
+    places |= {label.casefold(): place for place, label in enumerate(labels)}
+    if wanted is None and len(labels) in (1, 2, 6):
+        return list(range(len(labels)))
+    if wanted is None or not all(each.casefold() in places for each in wanted):
+        raise Refusal(
+            f"The outlet {name} has the channels {listed(labels)}. With --channel, name one or two "
+            "of an EOG, or an IMU's six: the gyroscope's x, y, z, then the accelerometer's."
+        )
+    return [places[each.casefold()] for each in wanted]
+
+
+def _imu_scales(name: str, stated: Sequence[str], given: Sequence[str] | None) -> np.ndarray:
+    units = [unit for unit in given for _ in "xyz"] if given else stated
+    tables = [_TO_DPS] * 3 + [_TO_G] * 3
+    scales = [table.get(unit.lower()) for table, unit in zip(tables, units, strict=False)]
+    if len(units) != 6 or None in scales:
+        raise Refusal(
+            f"The outlet {name} does not say that it is a gyroscope's x, y, z and then an "
+            "accelerometer's, in known units. Put them in that order with --channel, and give "
+            "--units, such as dps,g or rad/s,m/s2."
+        )
+    return np.array(scales)

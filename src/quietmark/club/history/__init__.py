@@ -1,0 +1,1 @@
+"""The club's athletes, recordings and results: SQLite, with the devices' files beside it."""

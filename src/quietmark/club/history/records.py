@@ -1,0 +1,75 @@
+"""What the history holds, as the API shows it."""
+
+import datetime
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import AfterValidator, BaseModel, Field
+
+Scalar = str | float | int | bool
+
+
+def _tidy(name: str) -> str:
+    tidy = " ".join("".join(letter if letter >= " " else " " for letter in name).split())
+    if not tidy:
+        raise ValueError("a name needs at least one letter")
+    return tidy
+
+
+Name = Annotated[str, Field(min_length=1, max_length=100), AfterValidator(_tidy)]
+
+
+class Attachment(NamedTuple):
+    name: str
+    content: bytes
+
+
+class Athlete(BaseModel):
+    id: str = Field(description="Also the athlete's code in an export for the lab.")
+    name: str
+    recordings: int
+    latest: datetime.date | None
+
+
+class Summary(BaseModel):
+    """What lists, trends and the drift check need of a result."""
+
+    series: str = Field(description="Recordings with the same series can be compared.")
+    measures: dict[str, float]
+    model: str | None
+    model_version: int | None
+    model_data: str | None
+    inputs: dict[str, list[float]]
+    guesses: list[float] = Field(description="The times that a model has ever proposed for it.")
+
+
+class Details(BaseModel):
+    answer: dict[str, Any] = Field(description="As the command prints it with --json.")
+    rows: list[dict[str, Any]]
+    remarks: list[str]
+
+
+class Result(BaseModel):
+    summary: Summary
+    details: Details
+    report: str
+
+
+class Entry(BaseModel):
+    """A recording in a list."""
+
+    id: str
+    task: str
+    athlete: str | None
+    athlete_id: str | None
+    date: datetime.date
+    files: list[str]
+    facts: dict[str, Any]
+    options: dict[str, Scalar]
+    mark: float | None
+    problem: str | None = Field(description="Why there is no result.")
+    summary: Summary | None
+
+
+class Recording(Entry):
+    attachments: dict[str, str] = Field(description="Each table's file name, by its option.")
+    details: Details | None

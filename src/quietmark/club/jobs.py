@@ -1,0 +1,127 @@
+"""The worker process: all that reads a recording or draws a plot."""
+
+import os
+import sys
+import traceback
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import psutil
+from pydantic_core import from_json, to_json
+
+from quietmark import api
+from quietmark.club import previews, samples, trends
+from quietmark.club.history.records import Details, Result, Summary
+from quietmark.club.limits import MB
+from quietmark.club.sports import sport_of
+from quietmark.core.catalogue import load_analysis, task_names
+from quietmark.core.model import Model
+from quietmark.errors import Refusal
+from quietmark.workspace import open_models
+
+# Memory that a large file took is not all handed back, so past this the process is replaced.
+_BLOATED_BYTES = 260 * MB
+_NICENESS = 10
+
+_models: dict[str, Model] = {}
+
+
+def answer(task: str, files: list[str], options: Mapping[str, Any]) -> str:
+    return api.analyse(task, files, _models, options).model_dump_json()
+
+
+def result(task: str, files: list[str], options: Mapping[str, Any], guesses: list[float]) -> Result:
+    found = api.analyse(task, files, _models, options)
+    content, model = from_json(found.model_dump_json()), found.model
+    series, measures = sport_of(task).measure(content)
+    return Result(
+        summary=Summary(
+            series=series,
+            measures={
+                name: float(f"{value:.4g}") for name, value in measures.items() if value is not None
+            },
+            model=model.name if model else None,
+            model_version=model.version if model else None,
+            model_data=model.data if model else None,
+            inputs=found.inputs(),
+            guesses=sorted({*guesses, *sport_of(task).guesses(content)}),
+        ),
+        details=Details(answer=content, rows=found.rows(), remarks=found.remarks()),
+        report=found.report(),
+    )
+
+
+def identify(files: list[str], task: str | None) -> dict[str, Any]:
+    """The task and facts of some dropped files, and which of them are tables for its options."""
+    facts, refusals = {}, []
+    for file in files:
+        try:
+            facts[file] = api.inspect(file)
+        except Refusal as refusal:
+            refusals.append(refusal)
+    owners = {kind: name for name in task_names() for kind in sport_of(name).kinds}
+    signals = [each for each in facts.values() if each["kind"] in owners]
+    if task is None:
+        tasks = {owners[each["kind"]] for each in signals}
+        if len(tasks) > 1:
+            raise Refusal("These files are of different sports. Give one recording at a time.")
+        if not tasks:
+            raise refusals[0] if refusals else _no_recording(files[0], facts[files[0]]["kind"])
+        (task,) = tasks
+    tables: dict[str, str] = {}
+    for file, each in facts.items():
+        columns = {name.lower() for name in each["channels"]}
+        options = [option for name, option in sport_of(task).tables.items() if name in columns]
+        if each["kind"] in ("table", "impacts") and options and len(files) > len(tables) + 1:
+            tables.setdefault(options[0], file)
+    return {"task": task, "facts": signals[0] if signals else {}, "tables": tables}
+
+
+def _no_recording(file: str, kind: str) -> Refusal:
+    name = Path(file).name
+    if kind == "impacts":
+        return Refusal(f"{name} lists impacts. Give it together with the sensor's recording.")
+    titles = ", ".join(sport_of(task).title for task in task_names())
+    return Refusal(f"{name} does not say that it is a recording for any of: {titles}.")
+
+
+_JOBS: dict[str, Callable[..., Any]] = {
+    job.__name__: job
+    for job in (answer, result, identify, previews.trace, previews.frame_times, previews.frame)
+} | {"sample": samples.unpack, "sample_stream": samples.stream, "trends": trends.render}
+
+
+def _run(line: bytes) -> dict[str, Any]:
+    job, arguments = from_json(line)
+    try:
+        return {"value": _JOBS[job](**arguments)}
+    except Refusal as refusal:
+        return {"refusal": str(refusal)}
+    except MemoryError:
+        return {"refusal": "The recording does not fit in memory. Give a shorter stretch of it."}
+    except Exception:
+        traceback.print_exc()
+        return {"fault": True}
+
+
+def main() -> None:
+    # Whatever a library prints must not get among the replies.
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+    _models.update(open_models(Path(sys.argv[1])))
+    for task in task_names():
+        load_analysis(task)
+    process = psutil.Process()
+    for line in sys.stdin.buffer:
+        reply = _run(line) | {"is_bloated": process.memory_info().rss > _BLOATED_BYTES}
+        replies.write(
+            to_json(reply, inf_nan_mode="null", fallback=lambda each: each.item()) + b"\n"
+        )
+        replies.flush()
+
+
+if __name__ == "__main__":
+    main()

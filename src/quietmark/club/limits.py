@@ -1,0 +1,22 @@
+"""What the service will take. docs/http.md states each of these."""
+
+MB = 1_000_000
+
+UPLOAD_BYTES = 500 * MB
+UPLOAD_FILES = 16
+# A table of releases, firing times or impacts, which the history keeps beside the result.
+TABLE_BYTES = 10 * MB
+JSON_BYTES = 2 * MB
+BODY_IDLE_S = 30
+REQUEST_S = 900
+JOB_S = 180
+WAITING_JOBS = 16
+
+STREAMS = 64
+WATCHERS = 64
+MESSAGE_BYTES = 250_000
+PACKET_ROWS = 1_000
+STREAM_ROWS = 2_000_000
+STREAM_IDLE_S = 120
+START_S = 10
+ONE_SHOT_ROWS = 10_000

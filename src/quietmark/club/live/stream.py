@@ -1,0 +1,123 @@
+"""One sensor's stream, from packets to events. It outlasts a lost connection."""
+
+import math
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from quietmark.club import limits
+from quietmark.club.live.order import PacketOrder
+from quietmark.club.live.protocol import Event, Samples, Start
+from quietmark.club.live.pulse import LATE_S, Pulse, State
+from quietmark.club.live.sense import Sense, to_array
+from quietmark.club.live.spool import Spool
+from quietmark.errors import Refusal
+
+_RESULTS_KEPT = 100
+_TRACE_HZ = 100
+# These speak of the present, and mislead once they are old.
+_FLEETING = ("aiming", "timer", "fixation")
+
+
+class Stream:
+    def __init__(self, start: Start, sense: Sense, spool: Spool | None, now_s: float) -> None:
+        self.start, self.sense, self.spool = start, sense, spool
+        self.order: PacketOrder[tuple[np.ndarray, list[float]]] = PacketOrder(start.seq)
+        self.pulse = Pulse(sense.frozen_s)
+        self.active_s = now_s
+        self.connection: object | None = None
+        self.rows = self.shots = 0
+        self.releases_s: list[float] = []
+        # The latest shots and series, for whoever joins or comes back.
+        self.results: deque[Event] = deque(maxlen=_RESULTS_KEPT)
+        # Events that arose between packets, for the sensor's next reply.
+        self.unsent: deque[Event] = deque(maxlen=_RESULTS_KEPT)
+        self._series: list[Event] = []
+        self._state: State = "waiting"
+        self._undrawn: list[np.ndarray] = []
+
+    def describe(self) -> dict[str, Any]:
+        return self.start.model_dump(include={"stream", "kind", "lane", "athlete", "simulated"}) | {
+            "state": self._state,
+            "shots": self.shots,
+            "missing_packets": self.order.missing,
+            "ignored_packets": self.order.ignored,
+        }
+
+    def take(self, packet: Samples, now_s: float) -> list[Event]:
+        rows = to_array(packet.rows, self.sense.columns)
+        self.order.add(packet.seq, (rows, packet.releases), now_s)
+        return self.advance(now_s)
+
+    def advance(self, now_s: float) -> list[Event]:
+        """What the passing of time completes: packets given up on, and a change of state."""
+        self._undrawn = []
+        events = self._digest(self.order.due(now_s), now_s)
+        state = self.pulse.state(now_s)
+        timely_s = self.pulse.latest_s - LATE_S if state == "live" else math.inf
+        events = [
+            event
+            for event in events
+            if event["kind"] not in _FLEETING or event["time_s"] >= timely_s
+        ]
+        if state != self._state:
+            self._state = state
+            events.insert(0, {"kind": "state", "state": state})
+        return events
+
+    def release(self, time_s: float) -> list[Event]:
+        events = self._numbered(self.sense.release(time_s))
+        self.releases_s.append(time_s)
+        return events
+
+    def finish(self, now_s: float) -> list[Event]:
+        events = self._digest(self.order.due(math.inf), now_s) + self._numbered(self.sense.close())
+        results = [event for event in events if event["kind"] not in _FLEETING]
+        return results + self._close_series()
+
+    def trace(self) -> list[list[float]]:
+        """What the last `advance` took in, thinned for drawing."""
+        if not self._undrawn:
+            return []
+        rows, self._undrawn = self.sense.trace(np.concatenate(self._undrawn)), []
+        step = max(1, int(self.start.rate_hz // _TRACE_HZ))
+        return rows[(len(rows) - 1) % step :: step].tolist()
+
+    def _digest(self, packets: list[tuple[np.ndarray, list[float]]], now_s: float) -> list[Event]:
+        events = []
+        for rows, releases_s in packets:
+            if self.rows + len(self.releases_s) >= limits.STREAM_ROWS:
+                raise Refusal(f"A stream holds {limits.STREAM_ROWS:,} samples. Start a new one.")
+            if len(rows := self.pulse.fresh(rows, now_s)):
+                self.active_s = now_s
+                self.rows += len(rows)
+                self._undrawn.append(rows)
+                events += self._numbered(self.sense.push(rows))
+                if self.spool:
+                    self.spool.write(rows)
+            for time_s in releases_s:
+                events += self.release(time_s)
+        return events
+
+    def _numbered(self, events: list[Event]) -> list[Event]:
+        """Count the shots, and follow each full series with its summary."""
+        numbered = []
+        for event in events:
+            numbered.append(event)
+            if event["kind"] == "shot":
+                event["number"] = self.shots = self.shots + 1
+                self.results.append(event)
+                self._series.append(event["shot"])
+                if len(self._series) == self.start.series_shots:
+                    numbered += self._close_series()
+        return numbered
+
+    def _close_series(self) -> list[Event]:
+        if not self._series:
+            return []
+        number = math.ceil(self.shots / self.start.series_shots)
+        event = {"kind": "series", "number": number, "text": self.sense.sum_up(self._series)}
+        self._series = []
+        self.results.append(event)
+        return [event]

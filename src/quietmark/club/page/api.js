@@ -1,0 +1,46 @@
+// Calls the service. A failure is an Error whose message a coach can act on.
+
+const UNREACHABLE = "Quietmark does not answer. Check that it is running, then try again.";
+
+/** XMLHttpRequest, as fetch cannot tell how far an upload has come. */
+export function call(method, path, body, { type = "json", onProgress } = {}) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open(method, path);
+    request.responseType = "blob";
+    request.onerror = () => reject(new Error(UNREACHABLE));
+    request.onload = () => read(request, type).then(resolve, reject);
+    if (onProgress) request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+    if (body?.constructor === Object) {
+      request.setRequestHeader("Content-Type", "application/json");
+      body = JSON.stringify(body);
+    }
+    request.send(body);
+  });
+}
+
+async function read({ status, response }, type) {
+  if (status === 401) location.reload();
+  if (status >= 400) {
+    const fault = "Something went wrong inside Quietmark. Its log says what.";
+    const isRefusal = response.type === "application/json";
+    const message = isRefusal ? JSON.parse(await response.text()).error : fault;
+    throw Object.assign(new Error(message), { status });
+  }
+  if (type === "blob" || status === 204) return response;
+  return type === "json" ? JSON.parse(await response.text()) : response.text();
+}
+
+export function get(path, type) {
+  return call("GET", path, null, { type });
+}
+
+export function openSocket(path) {
+  return new WebSocket(`${location.origin.replace("http", "ws")}${path}`);
+}
+
+/** Rows of numbers as a file for one of a task's options. */
+export function tableFile(name, rows) {
+  const lines = [Object.keys(rows[0]), ...rows.map(Object.values)];
+  return new File([lines.map((line) => line.join(",")).join("\n") + "\n"], name);
+}

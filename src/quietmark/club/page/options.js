@@ -1,0 +1,52 @@
+// Forms for a task's options.
+
+import { button, el, field, numberInput } from "./dom.js";
+import { Status } from "./status.js";
+import { labelOf, plain } from "./wording.js";
+
+const CHOICES = {
+  discipline: {
+    pistol: "Pistol, any distance",
+    "air-pistol-10m": "Air pistol, 10 m",
+    "air-rifle-10m": "Air rifle, 10 m",
+  },
+};
+const YES_OR_NO = { true: "On", false: "Off" };
+
+/** `review` is from recording.js. */
+export function optionsForm(names, review) {
+  const status = new Status();
+  const fields = names.map((name) => optionField(name, review));
+  const form = el(
+    "form.stack",
+    el("div.fields", fields),
+    el("div.row", el("button.primary", "Analyse"), status.node),
+  );
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    const given = [...new FormData(form)].filter(([, value]) => value.name !== "");
+    status.attempt("Analysing…", () => review.save(Object.fromEntries(given)), form);
+  };
+  for (const name of names.filter((each) => review.recording.attachments[each])) {
+    const remove = () => status.attempt("Analysing…", () => review.save({ [name]: "" }), form);
+    form.lastChild.prepend(button(`Remove ${labelOf(name).toLowerCase()}`, remove));
+  }
+  return form;
+}
+
+export function optionField(name, { task, recording }) {
+  const { kind, help } = task.options[name];
+  const value = String(recording.options[name] ?? "");
+  const choices = kind === "boolean" ? YES_OR_NO : CHOICES[name];
+  if (choices) {
+    const option = ([each, text]) => el("option", { value: each, selected: each === value }, text);
+    const select = el("select", { name }, [["", "Not given"], ...Object.entries(choices)].map(option));
+    return field(labelOf(name), select, kind === "boolean" && plain(help ?? ""));
+  }
+  const input =
+    kind === "file" ? el("input", { name, type: "file" })
+    : kind === "string" ? el("input", { name, value, autocapitalize: "none" })
+    : numberInput({ name, value });
+  const inUse = recording.attachments[name] ? `In use: ${recording.attachments[name]}. ` : "";
+  return field(labelOf(name), input, inUse + plain(help ?? ""));
+}

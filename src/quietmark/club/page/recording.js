@@ -1,0 +1,153 @@
+// One recording: whose it is, what it does not say, the coach's marks, and the result.
+
+import { call, get } from "./api.js";
+import { arrowsEditor } from "./arrows.js";
+import { badge, button, download, el, field, fill } from "./dom.js";
+import { driftNotices } from "./drift.js";
+import { jumpEditor } from "./jump.js";
+import { titleOf } from "./lists.js";
+import { optionsForm } from "./options.js";
+import { loadReport } from "./report.js";
+import { scoresEditor } from "./scores.js";
+import { Status, busy } from "./status.js";
+import { day, optionsNamedIn, plain } from "./wording.js";
+
+// Each editor, and the options that it sets. It returns its `node` and a `refresh()`.
+const EDITORS = {
+  "quiet-eye": [arrowsEditor, ["releases"]],
+  shot: [scoresEditor, ["targets"]],
+  goe: [jumpEditor, ["takeoff_s", "landing_s"]],
+};
+
+/** The recording as the service has it, and the ways to change it. */
+class Review {
+  onResult = () => {};
+  #latest = Promise.resolve();
+
+  constructor(recording, about) {
+    this.recording = recording;
+    this.path = `/api/recordings/${recording.id}`;
+    this.task = about.tasks.find((task) => task.name === recording.task);
+  }
+
+  async save(options) {
+    const form = new FormData();
+    Object.entries(options).forEach(([name, value]) => form.set(name, value));
+    await this.#send("POST", `${this.path}/analysis`, form);
+    this.onResult();
+  }
+
+  change(changes) {
+    return this.#send("PATCH", this.path, changes);
+  }
+
+  /** One at a time, so that an older answer never replaces a newer one. */
+  #send(...request) {
+    const next = async () => (this.recording = await call(...request));
+    return (this.#latest = this.#latest.then(next, next));
+  }
+}
+
+export async function recordingView({ about, id, signal }) {
+  const paths = [`/api/recordings/${id}`, "/api/athletes", "/api/drift"];
+  const [recording, athletes, drift] = await Promise.all(paths.map((path) => get(path)));
+  const review = new Review(recording, about);
+  if (review.task && !recording.details && !recording.problem) await review.save({});
+
+  const [makeEditor, edited = []] = (review.task && EDITORS[recording.task]) ?? [];
+  const [actions, questions, marking] = [el("div.row.no-print"), el("div.no-print"), el("div.no-print")];
+  const report = el("section.card.report.result", busy("Drawing…"));
+  const settings = el("details.card.no-print");
+  let editor;
+
+  review.onResult = () => {
+    const { details, problem } = review.recording;
+    const known = Object.keys(review.task?.options ?? {});
+    const named = optionsNamedIn(problem ? [problem] : (details?.remarks ?? []));
+    if (details || named.some((name) => edited.includes(name))) editor ??= makeEditor?.(review, signal);
+    editor?.refresh();
+    if (editor && !marking.firstChild) fill(marking, editor.node);
+    const asked = named.filter((name) => known.includes(name) && !edited.includes(name));
+    fill(questions, problem && problemCard(problem, asked, review));
+    fill(actions, details && [button("Print", () => print()), download("Download CSV", `${review.path}/table.csv`)]);
+    report.hidden = !details;
+    if (details) loadReport(report, `${review.path}/report`);
+    settings.hidden = !known.length;
+    const hint = details && asked.length ? ": the result names what would add to it" : "";
+    fill(settings, el("summary", `Details of the recording${hint}`), optionsForm(known, review));
+  };
+  review.onResult();
+
+  return [
+    el("div.row.apart", heading(recording, about), actions),
+    driftNotices(drift, about, recording.task),
+    owner(review, athletes),
+    questions,
+    marking,
+    report,
+    settings,
+    deletion(review),
+  ];
+}
+
+function heading({ task, files, facts }, about) {
+  const parts = [
+    files.map((file) => file.split("/").pop()).join(", "),
+    facts.duration_s && `${Math.round(facts.duration_s)} s`,
+    facts.rate_hz && `${Math.round(facts.rate_hz)} ${facts.kind === "video" ? "frames a second" : "Hz"}`,
+  ];
+  return el(
+    "div",
+    el("h1", titleOf(task, about)),
+    el("p.quiet.small", `${parts.filter(Boolean).join(" · ")} `, facts.simulated && badge("simulated")),
+  );
+}
+
+function problemCard(problem, asked, review) {
+  return el(
+    "section.card.asking",
+    el("h2", optionsNamedIn([problem]).length ? "The file does not say everything" : "There is no result"),
+    el("p", { role: "alert" }, plain(problem)),
+    asked.length > 0 && optionsForm(asked, review),
+  );
+}
+
+function owner(review, athletes) {
+  const status = new Status();
+  const [link, printed] = [el("p.small"), el("h2.print-only")];
+  const show = () => {
+    const { athlete, athlete_id, date } = review.recording;
+    fill(printed, [athlete, day(date)].filter(Boolean).join(" · "));
+    fill(link, athlete && ["Saved. ", el("a", { href: `#/athlete/${athlete_id}` }, "See this athlete's history")]);
+  };
+  const change = (changes) => status.attempt("Saving…", () => review.change(changes).then(show));
+  const name = el("input", {
+    value: review.recording.athlete ?? "",
+    maxLength: 100,
+    placeholder: "Whose recording is this?",
+    onchange: () => change({ athlete: name.value.trim() || null }),
+  });
+  name.setAttribute("list", "athletes");
+  const date = el("input", {
+    type: "date",
+    value: review.recording.date,
+    onchange: () => date.value && change({ date: date.value }),
+  });
+  const names = el("datalist", { id: "athletes" }, athletes.map((each) => el("option", { value: each.name })));
+  show();
+  return [
+    printed,
+    el("section.card.no-print", el("div.fields", field("Athlete", name), field("Date", date), names), link, status.node),
+  ];
+}
+
+function deletion(review) {
+  const status = new Status();
+  const remove = () =>
+    confirm("Delete this recording, its marks and its result? This cannot be undone.") &&
+    status.attempt("Deleting…", async () => {
+      await call("DELETE", review.path);
+      location.hash = "#/history";
+    });
+  return el("div.row.no-print", button("Delete this recording", remove, { className: "danger" }), status.node);
+}

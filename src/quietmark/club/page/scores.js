@@ -1,0 +1,68 @@
+// A series' scores, typed in or imported from the target.
+
+import { tableFile } from "./api.js";
+import { button, el, field, fill, numberInput } from "./dom.js";
+import { optionField } from "./options.js";
+import { Status } from "./status.js";
+import { optionsNamedIn } from "./wording.js";
+
+export function scoresEditor(review) {
+  const status = new Status();
+  const node = el("details.card");
+  const picker = el("input", { type: "file", hidden: true, ariaLabel: "The target's file" });
+  const asked = el("div.fields");
+  let form, refused;
+
+  function ask(names) {
+    const isNew = (name) => name in review.task.options && name !== "targets" && !form.elements[name];
+    asked.append(...names.filter(isNew).map((name) => optionField(name, review)));
+  }
+
+  async function save(targets) {
+    const answers = [...new FormData(form)].filter(([, value]) => value && value.name !== "");
+    const options = { ...Object.fromEntries(answers), targets };
+    const error = await status.attempt("Analysing…", () => review.save(options), form);
+    // An imported file is sent again once the question that it raised is answered.
+    refused = error && targets.name !== "typed-scores.csv" ? targets : null;
+    if (error) ask(optionsNamedIn([error.message]));
+  }
+
+  function refresh() {
+    const { shots = [], series = [] } = review.recording.details?.answer ?? {};
+    node.hidden = !shots.length || series.length > 1;
+    const scored = shots.filter((shot) => shot.impact).length;
+    node.open ||= !scored && shots.length <= 10;
+    const inputs = shots.map((shot) => numberInput({ min: 0, max: 11, value: shot.impact?.score ?? "" }));
+    form = el(
+      "form.stack",
+      el("div.fields.tiny", inputs.map((input, at) => field(`Shot ${at + 1}`, input))),
+      fill(asked),
+      el("div.row.fill", el("button.primary", "Save scores"), button("Import from the target", () => picker.click())),
+      el("p.quiet.small", "A SIUS or TargetScan export, or a table with x_mm and y_mm, also gives the group and the aiming error."),
+      status.node,
+    );
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      save(refused ?? typedTable(shots, inputs));
+    };
+    inputs.forEach((input) => (input.oninput = () => (refused = null)));
+    if (series[0]?.distance_m === null) ask(["distance_m"]);
+    fill(node, el("summary", `Scores: ${scored} of ${shots.length}`), form, picker);
+  }
+
+  picker.onchange = () => {
+    if (picker.files.length) save(picker.files[0]);
+    picker.value = "";
+  };
+  return { node, refresh };
+}
+
+function typedTable(shots, inputs) {
+  const rows = shots.flatMap(({ fired_s, impact }, at) => {
+    const score = inputs[at].valueAsNumber;
+    // A place on the target holds only as long as its score does.
+    const { x_mm = null, y_mm = null } = impact?.score === score ? impact : {};
+    return Number.isNaN(score) ? [] : [{ fired_s, score, x_mm, y_mm }];
+  });
+  return rows.length ? tableFile("typed-scores.csv", rows) : "";
+}

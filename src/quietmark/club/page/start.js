@@ -1,0 +1,95 @@
+// Where a recording is dropped in, or a sample tried.
+
+import { call, get } from "./api.js";
+import { button, el, fill } from "./dom.js";
+import { driftNotices } from "./drift.js";
+import { recordingList } from "./lists.js";
+import { Status } from "./status.js";
+
+const ABOUT_TASK = {
+  "quiet-eye": "How long an archer's eye is still before each release, from an EOG recording.",
+  shot: "Hold, trigger and group, from a motion sensor on the gun or a SCATT trace.",
+  goe: "A skating jump's air time, height and Grade of Execution, from a video clip.",
+};
+
+export async function startView({ about, signal }) {
+  const [recent, drift] = await Promise.all([get("/api/recordings?most=5"), get("/api/drift")]);
+  const open = (recording) => signal.aborted || (location.hash = `#/recording/${recording.id}`);
+  return [
+    el("h1", "Analyse a recording"),
+    driftNotices(drift, about),
+    dropPlace(about, open, signal),
+    el("div.tiles", about.tasks.map((task) => taskTile(task, open))),
+    recent.length > 0 && el("section.card", el("h2", "Latest"), recordingList(recent, about)),
+  ];
+}
+
+function dropPlace(about, open, signal) {
+  const status = new Status();
+  const choices = el("div.row");
+  const picker = el("input", { type: "file", multiple: true, hidden: true });
+  const place = el(
+    "section.card.drop",
+    el("h2", "Drop a recording here"),
+    el("p.quiet", "The file as the device wrote it. If it wrote two, or you have the target's scores, give them together."),
+    button("Choose files", () => picker.click(), { className: "primary" }),
+    picker,
+    status.node,
+    choices,
+  );
+
+  async function send(files, task) {
+    if (!files.length) return;
+    fill(choices);
+    const error = await status.attempt("Sending…", async () => {
+      open(await upload(files, task, about.upload_bytes, status));
+    }, place);
+    if (error?.status === 422 && !task) {
+      const choice = ({ name, title }) => button(title, () => send(files, name));
+      fill(choices, "If it is a recording, it is for:", about.tasks.map(choice));
+    }
+  }
+
+  picker.onchange = () => {
+    send([...picker.files]);
+    picker.value = "";
+  };
+  const listen = (type, handle) => addEventListener(type, handle, { signal });
+  listen("dragover", () => place.classList.add("over"));
+  listen("dragleave", () => place.classList.remove("over"));
+  listen("drop", (event) => {
+    place.classList.remove("over");
+    send([...event.dataTransfer.files]);
+  });
+  return place;
+}
+
+function upload(files, task, mostBytes, status) {
+  if (files.reduce((sum, file) => sum + file.size, 0) > mostBytes) {
+    throw new Error(`That is over ${mostBytes / 1e6} MB. Trim the recording, and try again.`);
+  }
+  const form = new FormData();
+  files.forEach((file) => form.append("file", file));
+  if (task) form.set("task", task);
+  // The coach's day, which a container's clock may not share.
+  const now = new Date();
+  form.set("date", new Date(now - now.getTimezoneOffset() * 6e4).toISOString().slice(0, 10));
+  const onProgress = (share) =>
+    status.say(share < 1 ? `Sending… ${Math.round(100 * share)}%` : "Analysing…");
+  return call("POST", "/api/recordings", form, { onProgress });
+}
+
+function taskTile(task, open) {
+  const status = new Status();
+  const trySample = () =>
+    status.attempt("Analysing…", async () => open(await call("POST", `/api/samples/${task.name}`)), tile);
+  const tile = el(
+    "section.card",
+    { ariaLabel: task.title },
+    el("h2", task.title),
+    el("p.quiet", ABOUT_TASK[task.name]),
+    task.has_sample && button("Try a simulated one", trySample),
+    status.node,
+  );
+  return tile;
+}

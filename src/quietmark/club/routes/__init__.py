@@ -1,0 +1,1 @@
+"""The HTTP and WebSocket routes. They are thin: the work is in the modules beside this."""

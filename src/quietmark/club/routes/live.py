@@ -1,0 +1,149 @@
+"""The two WebSockets: `live` for a sensor, `watch` for a page."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING, Any
+
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from pydantic import ValidationError
+from pydantic_core import to_json
+from starlette.websockets import WebSocketState
+
+from quietmark.club import limits
+from quietmark.club.errors import Busy, explain
+from quietmark.club.live.protocol import PACKET, End, Event, Start, Watch
+from quietmark.club.state import TheClub
+from quietmark.errors import Refusal
+
+if TYPE_CHECKING:
+    from quietmark.club.live.hub import Hub, Watcher
+    from quietmark.club.live.stream import Stream
+
+router = APIRouter()
+
+_POLICY_VIOLATION = 1008
+
+
+@router.websocket("/live")
+async def live(socket: WebSocket, club: TheClub) -> None:
+    hub = club.hub
+    hub.sensors += 1
+    try:
+        async with _conversation(socket):
+            # Twice the streams, as a broken connection may linger beside its successor.
+            if hub.sensors > 2 * limits.STREAMS:
+                raise Busy("Too many sensors are connected. End a stream first.")
+            stream = hub.open(Start.model_validate_json(await _receive(socket, limits.START_S)))
+            stream.connection = socket
+            try:
+                await _serve_sensor(socket, hub, stream)
+            finally:
+                if stream.connection is socket:
+                    stream.connection = None
+    finally:
+        hub.sensors -= 1
+
+
+@router.websocket("/watch")
+async def watch(socket: WebSocket, club: TheClub) -> None:
+    from quietmark.club.live.hub import Watcher
+
+    hub, watcher = club.hub, Watcher()
+    async with _conversation(socket):
+        if len(hub.watchers) >= limits.WATCHERS:
+            raise Busy(f"{limits.WATCHERS} pages are watching, which is the limit. Close one.")
+        hub.watchers.add(watcher)
+        watcher.tell(hub.lanes())
+        halves = [_listen(socket, hub, watcher), _relay(socket, watcher)]
+        tasks = [asyncio.create_task(half) for half in halves]
+        try:
+            await next(asyncio.as_completed(tasks))
+        finally:
+            hub.watchers.discard(watcher)
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _serve_sensor(socket: WebSocket, hub: "Hub", stream: "Stream") -> None:
+    await _send(socket, _welcome("ready", stream) | {"next_seq": stream.order.next_seq})
+    while True:
+        packet = PACKET.validate_json(await _receive(socket, limits.STREAM_IDLE_S))
+        if stream.connection is not socket:
+            raise Refusal("Another connection has taken over this stream.")
+        if not hub.is_open(stream):
+            raise Refusal(f"The stream ended after {limits.STREAM_IDLE_S} s without new samples.")
+        if isinstance(packet, End):
+            return await _reply(socket, stream, await asyncio.shield(hub.end(stream)))
+        try:
+            events = stream.take(packet, time.monotonic())
+        except Refusal:
+            await _reply(socket, stream, await asyncio.shield(hub.end(stream)))
+            raise
+        hub.publish(stream, events)
+        await _reply(socket, stream, events)
+        await asyncio.sleep(0)  # a backlog must not keep the other lanes waiting
+
+
+async def _reply(socket: WebSocket, stream: "Stream", events: list[Event]) -> None:
+    events = [*stream.unsent, *events]
+    stream.unsent.clear()
+    await _send(socket, {"type": "feedback", "next_seq": stream.order.next_seq, "events": events})
+
+
+async def _listen(socket: WebSocket, hub: "Hub", watcher: "Watcher") -> None:
+    while True:
+        message = Watch.model_validate_json(await _receive(socket, None))
+        if not (stream := hub.streams.get(message.stream)):
+            continue
+        if message.type == "watch":
+            watcher.stream = message.stream
+            watcher.tell(_welcome("stream", stream))
+        elif stream.pulse.state(time.monotonic()) == "live":
+            events = stream.release(stream.pulse.latest_s)
+            stream.unsent += events
+            hub.publish(stream, events)
+
+
+async def _relay(socket: WebSocket, watcher: "Watcher") -> None:
+    while message := await watcher.outbox.get():
+        await _send(socket, message)
+
+
+def _welcome(kind: str, stream: "Stream") -> dict[str, Any]:
+    return {"type": kind, **stream.describe(), **stream.sense.about, "results": [*stream.results]}
+
+
+@contextlib.asynccontextmanager
+async def _conversation(socket: WebSocket) -> AsyncIterator[None]:
+    """A refusal is said before the socket closes."""
+    with contextlib.suppress(WebSocketDisconnect):
+        await socket.accept()
+        try:
+            yield
+        except (Refusal, ValidationError) as error:
+            text = str(error) if isinstance(error, Refusal) else explain(error.errors())
+            await _send(socket, {"type": "error", "error": text})
+            await socket.close(_POLICY_VIOLATION)
+        if socket.application_state == WebSocketState.CONNECTED:
+            await socket.close()
+
+
+async def _receive(socket: WebSocket, within_s: float | None) -> str | bytes:
+    try:
+        async with asyncio.timeout(within_s):
+            message = await socket.receive()
+    except TimeoutError:
+        raise Refusal(f"Nothing came for {within_s} s. Connect again.") from None
+    if message["type"] == "websocket.disconnect":
+        raise WebSocketDisconnect
+    content = message.get("text") or message.get("bytes") or ""
+    if len(content) > limits.MESSAGE_BYTES:
+        raise Refusal(f"A message is over {limits.MESSAGE_BYTES:,} bytes. Send smaller packets.")
+    return content
+
+
+async def _send(socket: WebSocket, message: dict[str, Any]) -> None:
+    await socket.send_text(to_json(message, inf_nan_mode="null").decode())

@@ -1,0 +1,171 @@
+"""Recordings in the history: adding, reviewing, showing and deleting them."""
+
+import base64
+import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from fastapi import Path as InPath
+from pydantic import Field
+
+from quietmark.club.errors import Missing
+from quietmark.club.export import labels_of
+from quietmark.club.history.records import Entry, Name, Recording
+from quietmark.club.routes.responses import csv_response, described, report_response
+from quietmark.club.sports import options_of
+from quietmark.club.state import Club, TheClub
+from quietmark.club.tables import to_csv, to_spreadsheet
+from quietmark.club.uploads import Form, form_schema, read_form
+from quietmark.core.catalogue import package_of, task_names
+from quietmark.core.settings import Strict, parse
+from quietmark.errors import Refusal
+
+router = APIRouter(tags=["Recordings"])
+
+Seconds = Annotated[float, Query(ge=-1e12, le=1e12)]
+
+
+class Arrival(Strict):
+    task: str | None = Field(None, description="Only for a file that does not say what it is.")
+    athlete: Name | None = None
+    date: datetime.date | None = Field(None, description="By default, today.")
+
+
+class Change(Strict):
+    """A field that is left out stays as it is."""
+
+    athlete: Name | None = None
+    date: datetime.date = datetime.date.min
+    mark: float | None = Field(None, ge=-5, le=5, description="The coach's own GOE for a jump.")
+
+
+_ALL_OPTIONS = {
+    name: schema
+    for task in task_names()
+    for name, schema in options_of(task).model_json_schema()["properties"].items()
+}
+
+
+@router.post(
+    "/recordings",
+    status_code=201,
+    openapi_extra=form_schema(Arrival.model_json_schema()["properties"], with_files=True),
+)
+def add_recording(form: Form, club: TheClub) -> Recording:
+    """Keep a recording and analyse it. Its table of releases or impacts may be one of the files."""
+    with club.history.scratch() as folder:
+        upload = read_form(form, Arrival.field_kinds() | {"file": "file"}, folder)
+        arrival = parse(Arrival, upload.fields)
+        if arrival.task is not None:
+            package_of(arrival.task)
+        return club.desk.receive(folder, upload.files, arrival.task, arrival.athlete, arrival.date)
+
+
+@router.post("/samples/{task}", status_code=201)
+def add_sample(task: str, club: TheClub) -> Recording:
+    """Keep and analyse a copy of the task's bundled, simulated recording."""
+    return club.desk.receive_sample(task, _sample(club, task))
+
+
+@router.get("/samples/{task}/stream")
+def sample_stream(task: str, club: TheClub) -> dict[str, Any]:
+    """The bundled recording as a stream's start message, rows and releases."""
+    return club.worker.call("sample_stream", task=task, sample=_sample(club, task))
+
+
+@router.get("/recordings")
+def list_recordings(
+    club: TheClub, athlete_id: str | None = None, most: Annotated[int, Query(ge=1, le=10_000)] = 200
+) -> list[Entry]:
+    """The latest first. An empty `athlete_id` gives those of no athlete."""
+    return club.history.entries(athlete_id, most)
+
+
+@router.get("/recordings/{recording_id}")
+def get_recording(recording_id: str, club: TheClub) -> Recording:
+    return club.history.recording(recording_id)
+
+
+@router.patch("/recordings/{recording_id}")
+def change_recording(recording_id: str, change: Change, club: TheClub) -> Recording:
+    club.history.change(recording_id, change.model_dump(mode="json", exclude_unset=True))
+    return club.history.recording(recording_id)
+
+
+@router.delete("/recordings/{recording_id}", status_code=204)
+def delete_recording(recording_id: str, club: TheClub) -> None:
+    club.history.delete_recording(recording_id)
+
+
+@router.post(
+    "/recordings/{recording_id}/analysis", openapi_extra=form_schema(_ALL_OPTIONS, with_files=False)
+)
+def analyse_again(recording_id: str, form: Form, club: TheClub) -> Recording:
+    """Add to what was said, with the options of the recording's task. An empty one is removed."""
+    kinds = options_of(club.history.recording(recording_id).task).field_kinds()
+    return club.desk.analyse(recording_id, read_form(form, kinds))
+
+
+@router.get("/recordings/{recording_id}/report", **described("text/html"))
+def report(recording_id: str, club: TheClub) -> Response:
+    """The page that the command writes with `--report`."""
+    return report_response(club.history.report(recording_id))
+
+
+@router.get("/recordings/{recording_id}/table.csv", **described("text/csv"))
+def table(recording_id: str, club: TheClub) -> Response:
+    recording = club.history.recording(recording_id)
+    if recording.details is None:
+        raise Missing("The recording has no result yet.")
+    about = {"athlete": recording.athlete, "date": recording.date}
+    rows = [about | row for row in recording.details.rows]
+    return csv_response(to_spreadsheet(rows), f"{recording.task}-{recording.date}")
+
+
+@router.get("/recordings/{recording_id}/labels.csv", **described("text/csv"))
+def labels(recording_id: str, club: TheClub) -> Response:
+    """What the coach confirmed or entered, for `quietmark add --labels`."""
+    found = labels_of(club.history.recording(recording_id))
+    if not (found and found.rows):
+        raise Missing("The recording has no table of labels yet.")
+    return csv_response(to_csv(found.rows), "labels")
+
+
+@router.get("/recordings/{recording_id}/trace")
+def trace(
+    recording_id: str, club: TheClub, start_s: Seconds = -1e12, end_s: Seconds = 1e12
+) -> dict[str, Any]:
+    """A stretch of an EOG recording, for drawing. It is null where it cannot be trusted."""
+    recording, file = _only_file(club, recording_id, "quiet-eye")
+    options = recording.options
+    return club.worker.call("trace", file=file, options=options, start_s=start_s, end_s=end_s)
+
+
+@router.get("/recordings/{recording_id}/frames")
+def frame_times(recording_id: str, club: TheClub) -> list[float]:
+    """The time of each of a clip's frames, in seconds."""
+    return club.worker.call("frame_times", file=_only_file(club, recording_id, "goe")[1])
+
+
+@router.get("/recordings/{recording_id}/frames/{number}", **described("image/jpeg"))
+def frame(
+    recording_id: str, number: Annotated[int, InPath(ge=0, le=10**9)], club: TheClub
+) -> Response:
+    picture = club.worker.call(
+        "frame", file=_only_file(club, recording_id, "goe")[1], number=number
+    )
+    return Response(base64.b64decode(picture), media_type="image/jpeg")
+
+
+def _sample(club: Club, task: str) -> Path:
+    if task not in club.samples:
+        raise Missing("This service holds no sample for that task.")
+    return club.samples[task]
+
+
+def _only_file(club: Club, recording_id: str, task: str) -> tuple[Recording, Path]:
+    recording = club.history.recording(recording_id)
+    if recording.task != task or task not in task_names():
+        raise Refusal(f"This is for recordings of the task {task}.")
+    return recording, club.history.files(recording)[0]

@@ -1,0 +1,55 @@
+"""CSV for a spreadsheet, in which text stays text."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from quietmark.club.history.records import Entry
+from quietmark.club.sports import sport_of
+
+_FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
+    """As it is, for a program to read."""
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    writer = csv.DictWriter(text := io.StringIO(), names, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def to_spreadsheet(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    """With the mark by which Excel knows UTF-8."""
+    inert = [{name: _inert(value) for name, value in row.items()} for row in rows]
+    return to_csv(inert).encode("utf-8-sig")
+
+
+def series_title(entry: Entry) -> str:
+    """Simulated recordings never share a trend with real ones."""
+    parts = (
+        sport_of(entry.task).title,
+        entry.summary and entry.summary.series,
+        entry.facts.get("simulated") and "simulated",
+    )
+    return ", ".join(filter(None, parts))
+
+
+def history_rows(entries: Sequence[Entry]) -> list[dict[str, Any]]:
+    return [
+        {"Athlete": entry.athlete, "Date": entry.date, "Series": series_title(entry)}
+        | {"Model": summary.model, "Model version": summary.model_version}
+        | {"Model trained on": summary.model_data}
+        | summary.measures
+        for entry in reversed(entries)
+        if (summary := entry.summary)
+    ]
+
+
+def _inert(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    # Where the list separator is a semicolon, what follows one starts a cell as well.
+    parts = value.split(";")
+    return ";".join("'" * part.lstrip().startswith(_FORMULA_SIGNS) + part for part in parts)
