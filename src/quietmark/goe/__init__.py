@@ -1,0 +1,1 @@
+"""Grade a figure-skating jump from its clip, with its air time and height."""

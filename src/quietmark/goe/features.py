@@ -1,0 +1,128 @@
+"""The pictures that a network sees, and the viewers' gaze on them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from quietmark.core.examples import Examples
+from quietmark.core.recording import Recording
+from quietmark.core.task import Columns
+from quietmark.goe.grades import KINEMATICS
+from quietmark.goe.preprocess import AFTER_S, BEFORE_S, Scan
+from quietmark.goe.settings import Features, Sampling
+from quietmark.goe.tracking import Track, crop
+from quietmark.readers.video import Clip, read_clip, read_frames
+
+if TYPE_CHECKING:
+    from quietmark.gaze.viewings import Viewing
+
+# From the take-off's preparation to the end of the landing position.
+_JUMP_S = (-0.3, 1.9)
+_LARGEST_PX = 1280
+
+
+def moments_s(sampling: Sampling) -> np.ndarray:
+    """Times from take-off. A share `focus` of them is spent on the jump, the rest evenly."""
+    knots_s = np.array([-BEFORE_S, *_JUMP_S, AFTER_S])
+    even = (knots_s + BEFORE_S) / (BEFORE_S + AFTER_S)
+    reached = (1 - sampling.focus) * even + sampling.focus * np.array([0, 0, 1, 1])
+    return np.interp((np.arange(sampling.frames) + 0.5) / sampling.frames, reached, knots_s)
+
+
+def boxes_of(clip: Clip, track: Track, time_s: np.ndarray, sampling: Sampling) -> np.ndarray:
+    if sampling.follow:
+        return track.boxes(time_s)
+    return np.tile([0, 0, clip.width_px / clip.height_px, 1], (len(time_s), 1))
+
+
+def pictures(clip: Clip, time_s: np.ndarray, boxes: np.ndarray, size_px: int) -> np.ndarray:
+    """(frames, size, size, 3) bytes. Frames are decoded no larger than the boxes need."""
+    longest = max(1, clip.width_px / clip.height_px) / boxes[0, 3]
+    longest_px = min(_LARGEST_PX, round(2 * size_px * longest))
+    return crop(read_frames(clip, time_s, longest_px), boxes, size_px)
+
+
+def build(
+    recordings: Mapping[str, Recording], load: Callable[[str], Columns], settings: Features
+) -> Iterator[tuple[str, Examples]]:
+    clips = {name: each for name, each in recordings.items() if each.kind == "video"}
+    watched = _viewings_by_clip(recordings, clips)
+    seats = max([1, *map(len, watched.values())])
+    for name, recording in clips.items():
+        yield name, _example(recording, Scan.of_arrays(load(name)), watched[name], seats, settings)
+
+
+def _viewings_by_clip(
+    recordings: Mapping[str, Recording], clips: Mapping[str, Recording]
+) -> Mapping[str, list[tuple[str, "Viewing"]]]:
+    from quietmark.gaze.viewings import read_viewings
+
+    def size_px(name: str) -> tuple[int, int]:
+        clip = read_clip(clips[name].files[0]) if name in clips else None
+        return (clip.width_px, clip.height_px) if clip else (1, 1)
+
+    watched = defaultdict(list)
+    for recording in recordings.values():
+        if recording.kind == "gaze":
+            for viewing in read_viewings(recording.files[0], recording.labels("viewings"), size_px):
+                if viewing.clip in clips:
+                    watched[viewing.clip].append((str(recording.about.details["role"]), viewing))
+    return watched
+
+
+def _example(
+    recording: Recording,
+    scan: Scan,
+    viewings: Sequence[tuple[str, "Viewing"]],
+    seats: int,
+    settings: Features,
+) -> Examples:
+    details, clip = recording.about.details, read_clip(recording.files[0])
+    takeoff_s, slow_motion = float(details["takeoff_s"]), float(details.get("slow_motion", 1))
+    # For each seat: whether its viewer is a judge, and their mark. NaN for an empty seat.
+    seated = np.full((seats, 2), np.nan, np.float32)
+    for seat, (role, viewing) in enumerate(viewings):
+        seated[seat] = role == "judge", viewing.mark
+    arrays = {"outlines": scan.outlines, "scene": scan.scene, "viewers": seated}
+    for name, sampling in settings:
+        time_s = takeoff_s + slow_motion * moments_s(sampling)
+        boxes = boxes_of(clip, scan.track, time_s, sampling)
+        gaze = np.full((sampling.frames, seats, 2), np.nan, np.float32)
+        for seat, (_, viewing) in enumerate(viewings):
+            gaze[:, seat] = _gaze_in_boxes(viewing, clip, time_s, boxes)
+        arrays[f"{name}_pictures"] = pictures(clip, time_s, boxes, sampling.size_px)
+        arrays[f"{name}_gaze"] = gaze
+        # A candidate sees only examples, and its model must say how to make more of them.
+        arrays[f"{name}_sampling"] = np.array([sampling.focus, sampling.follow])
+    marks = recording.labels("marks")
+    row = {
+        "time_s": takeoff_s,
+        "goe": float(details["goe"]),
+        "lowest_mark": float(
+            pd.read_csv(marks)["mark"].min() if marks.exists() else details["goe"]
+        ),
+        **{name: float(details.get(name, np.nan)) for name in KINEMATICS},
+        "rate_hz": clip.rate_hz * slow_motion,
+    }
+    return Examples(pd.DataFrame([row]), {name: array[None] for name, array in arrays.items()})
+
+
+def sampling_of(examples: Examples, name: str) -> Sampling:
+    frames, size_px = examples.arrays[f"{name}_pictures"].shape[1:3]
+    focus, follow = examples.arrays[f"{name}_sampling"][0].tolist()
+    return Sampling(frames=frames, size_px=size_px, focus=focus, follow=bool(follow))
+
+
+def _gaze_in_boxes(
+    viewing: "Viewing", clip: Clip, time_s: np.ndarray, boxes: np.ndarray
+) -> np.ndarray:
+    """Fractions of each box's sides; NaN in a blink, off the box, or beyond the clip."""
+    gaze = viewing.gaze
+    nearest = np.searchsorted((gaze.time_s[1:] + gaze.time_s[:-1]) / 2, time_s)
+    places = (gaze.xy_px[nearest] / clip.height_px - boxes[:, :2]) / boxes[:, 2:]
+    seen = (np.abs(gaze.time_s[nearest] - time_s) < 1.5 / gaze.rate_hz) & (time_s < clip.duration_s)
+    inside = ((places >= 0) & (places < 1)).all(axis=1)
+    return np.where((seen & inside)[:, None], places, np.nan)

@@ -1,0 +1,41 @@
+"""The ISU's scale, and the names of jumps."""
+
+import re
+
+import numpy as np
+
+from quietmark.errors import Refusal
+
+LOWEST, HIGHEST = -5.0, 5.0
+DEFAULT_ELEMENT = "2A"
+# One judge against the trimmed mean of the other eight, on 1,505 real solo double axels.
+# `python benchmarks/real/goe.py` measures it again.
+JUDGE_RMSE = 0.69
+KINEMATICS = ("height_m", "distance_m", "landing_speed_ms")
+
+# The technical panel's calls on rotation and edge, and its mark for an invalid jump.
+_CALLS = "[<q!e*]*"
+_JUMP = re.compile(rf"([1-5](?:a|t|s|lo|f|lz|eu)){_CALLS}")
+
+
+def panel_grade(marks: np.ndarray) -> float:
+    """The mean without the highest and the lowest mark; of fewer than five, the plain mean."""
+    return float(np.mean(np.sort(marks)[1:-1] if len(marks) >= 5 else marks))
+
+
+def jumps_in(code: str) -> list[str]:
+    """The jumps of an element's code, less their calls; none for a spin or a step sequence."""
+    parts = map(_JUMP.fullmatch, code.lower().replace(" ", "").split("+"))
+    return [part[1] for part in parts if part]
+
+
+def domain_of(code: str) -> str:
+    """`3Lz!+3T<` belongs to the model `goe-3lz-3t`."""
+    if not (jumps := jumps_in(code)):
+        raise Refusal(f"{code!r} is not a jump's ISU code. Give one such as 2A, 3Lz or 3F+3T.")
+    return "-".join(jumps)
+
+
+def code_of(domain: str) -> str:
+    """`3lz-3t` as the ISU writes it: `3Lz+3T`."""
+    return domain.title().replace("-", "+")

@@ -1,0 +1,50 @@
+"""The task's blocks of `params.yaml`."""
+
+from typing import Literal
+
+from pydantic import Field, model_validator
+
+from quietmark.core.settings import Strict
+from quietmark.core.task import TrainSettings
+
+
+class Simulation(Strict):
+    skaters: int = Field(ge=1)
+    jumps_each: int = Field(ge=1)
+    watched: int = Field(ge=0)
+
+
+class Sampling(Strict):
+    """Which pictures of the eight seconds around take-off a network sees."""
+
+    frames: int = Field(ge=4, le=240)
+    size_px: int = Field(ge=32, le=448, multiple_of=32)
+    focus: float = Field(ge=0, le=0.9)
+    follow: bool
+
+
+class Features(Strict):
+    frozen: Sampling
+    vgg: Sampling
+
+
+class Vgg(Strict):
+    width: int = Field(ge=1, le=64)
+    pretrained: bool
+    position: int = Field(ge=1, le=4)
+    epochs: int = Field(ge=1)
+    batch_size: int = Field(ge=1)
+    learning_rate: float = Field(gt=0)
+    gaze_weight: float = Field(ge=0)
+
+    @model_validator(mode="after")
+    def _weights_fit(self) -> "Vgg":
+        if self.pretrained and self.width != 64:
+            raise ValueError("ImageNet weights need width 64")
+        return self
+
+
+class Training(TrainSettings):
+    contenders: list[Literal["edges", "resnet18", "gaze-vgg"]]
+    vgg: Vgg
+    paper_jumps: int = Field(ge=0)
