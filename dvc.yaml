@@ -92,6 +92,15 @@ stages:
       plots:
         - results/${key}/plots
 
+  gaze-study:
+    desc: Where judges and skaters look; on data/raw once that holds gaze.
+    cmd: quietmark stage gaze-study
+    deps:
+      - build/code/gaze-study.txt
+      - data/validated/goe.json
+    outs:
+      - results/gaze-study
+
   release:
     desc: Register the winners, and build the Bento of the champions unless the store has it.
     cmd: quietmark stage release

@@ -22,9 +22,9 @@ tasks:
           standard: [svm, 1d-cnn, transformer, unet, cnn-gru, cnn-lstm]
           paper: [svm, 1d-cnn, transformer, unet, cnn-gru, cnn-lstm]
         epochs: {smoke: 1, standard: 5, paper: 50}
-        batch: 8
+        batch: 7
         # With more windows than this, each epoch draws this many.
-        windows_per_epoch: {smoke: 16, standard: 48, paper: 800}
+        windows_per_epoch: {smoke: 14, standard: 42, paper: 800}
         # Also scenarios A and B, and C under the paper's protocol. They decide nothing.
         all_scenarios: {smoke: false, standard: false, paper: true}
       dilated:
@@ -39,17 +39,54 @@ tasks:
   shot:
     kinds: [imu]
     # A domain trains on real recordings once its training side holds this many labelled examples.
-    minimum_examples: 40
-    simulate: {}
+    minimum_examples: 100
+    simulate:
+      athletes: {smoke: 14, standard: 49, paper: 61}
+      series_per_athlete: {smoke: 2, standard: 3, paper: 3} # of five shots each
     features: {}
     train:
-      folds: {smoke: 2, standard: 3, paper: 5}
+      folds: {smoke: 2, standard: 5, paper: 5}
+      inner_folds: {smoke: 2, standard: 2, paper: 10}
+      forest_trees: {smoke: 25, standard: 50, paper: 200}
+      forest_trials: {smoke: 1, standard: 3, paper: 30}
+      # The share of holds that end in a good shot in which the warning may sound.
+      false_alarms_per_hold: 0.1
+      # It sounds by default only if its AUC within a session is at least this, with 95% confidence.
+      minimum_warning_auc: 0.55
+      # The paper's seven classifiers, in `evaluate`. No trials: leave them out.
+      study_trials: {smoke: 0, standard: 3, paper: 50}
+      study_folds: {smoke: 2, standard: 2, paper: 5}
+      study_inner_folds: {smoke: 2, standard: 10, paper: 10}
+      study_trees: {smoke: 10, standard: 25, paper: 200}
 
   goe:
     kinds: [video, gaze]
     # A domain trains on real recordings once its training side holds this many labelled examples.
-    minimum_examples: 40
-    simulate: {}
-    features: {}
+    minimum_examples: 24
+    simulate:
+      skaters: {smoke: 12, standard: 45, paper: 45}
+      jumps_each: {smoke: 2, standard: 4, paper: 4}
+      watched: {smoke: 6, standard: 30, paper: 40}  # clips that the six viewers see
+    features:
+      # Of the 8 s around take-off: how many pictures, their side, the share of them spent on the
+      # jump itself, and whether they follow the skater or show the whole frame.
+      frozen: {frames: {smoke: 16, standard: 32, paper: 32}, size_px: 96, focus: 0.5, follow: true}
+      # The paper has 240 whole frames (focus 0, follow false); VGG16 is made for 224 px.
+      vgg: {frames: 8, size_px: 32, focus: 0.5, follow: true}
     train:
-      folds: {smoke: 2, standard: 3, paper: 5}
+      folds: {smoke: 2, standard: 4, paper: 5}
+      # Beside the two baselines. resnet18 downloads 47 MB of weights, and is left out if it cannot.
+      contenders:
+        smoke: [edges]
+        standard: [edges, resnet18, gaze-vgg]
+        paper: [edges, resnet18, gaze-vgg]
+      vgg:
+        width: 4  # channels in the first block; VGG16 has 64
+        pretrained: false  # ImageNet weights, 550 MB; needs width 64
+        position: 2  # the gaze map multiplies the output of this block: P1 to P4
+        epochs: {smoke: 1, standard: 15, paper: 30}
+        batch_size: 2
+        learning_rate: 0.001
+        gaze_weight: 0.01
+      # Jumps in the leave-one-out run of the paper's Tables 10 to 12; 0 leaves it out.
+      paper_jumps: {smoke: 0, standard: 0, paper: 30}

@@ -44,6 +44,7 @@ class Workbench:
             "BENTOML_DO_NOT_TRACK": "true",
             "DVC_NO_ANALYTICS": "1",
             "DVC_SITE_CACHE_DIR": str(root.parent / "dvc-site-cache"),
+            "QUIETMARK_DATA": str(root.parent / "club"),
             "DARTS_JOURNAL": str(root.parent / "journal.txt"),
             **{f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")},
             **{f"GIT_{who}_EMAIL": "test@localhost" for who in ("AUTHOR", "COMMITTER")},
@@ -139,8 +140,11 @@ def install_darts(folder):
     package = folder / "src" / "quietmark"
     shutil.copytree(CHECKOUT / "src" / "quietmark", package)
     shutil.copytree(CHECKOUT / "tests" / "lab" / "darts", package / "darts")
-    for name in ("dvc.yaml", "bentofile.yaml", "requirements.lock"):
+    for name in ("bentofile.yaml", "requirements.lock"):
         shutil.copy(CHECKOUT / name, folder)
+    pipeline = yaml.safe_load((CHECKOUT / "dvc.yaml").read_text())
+    del pipeline["stages"]["gaze-study"]
+    (folder / "dvc.yaml").write_text(yaml.safe_dump(pipeline, sort_keys=False))
     params = {"profile": "standard", "seed": 1, "tasks": {"darts": DARTS_PARAMS}}
     (folder / "params.yaml").write_text(yaml.safe_dump(params))
     return str(package.parent)

@@ -27,7 +27,9 @@ def test_the_profile_picks_its_value(tmp_path, profile):
         values["tasks"]["shot"]["train"]["folds"] = folds
 
     jobs = {job.name: job for job in all_jobs(workspace_with(tmp_path, change))}
-    settings = {(job.name, block): job.settings(block) for job in jobs.values() for block in job.task.blocks}
+    settings = {
+        (job.name, block): job.settings(block) for job in jobs.values() for block in job.task.blocks
+    }
     assert settings["shot", "train"].folds == folds[profile]
 
 
@@ -55,8 +57,14 @@ def test_broken_yaml_is_named(tmp_path):
 
 def test_a_task_depends_on_the_code_that_it_imports_and_on_no_other_task():
     modules = modules_behind("quietmark.shot.task", "quietmark.flows.stages")
-    assert {"quietmark.shot.candidates", "quietmark.readers.table", "quietmark.lab.bench"} <= modules
-    assert not [name for name in modules if name.split(".")[1:2] in (["goe"], ["quiet_eye"], ["club"])]
+    assert {
+        "quietmark.shot.candidates",
+        "quietmark.readers.table",
+        "quietmark.lab.bench",
+    } <= modules
+    assert not [
+        name for name in modules if name.split(".")[1:2] in (["goe"], ["quiet_eye"], ["club"])
+    ]
 
 
 def test_the_checkout_keeps_data_out_of_git_as_a_workspace_does():

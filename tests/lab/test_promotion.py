@@ -90,7 +90,9 @@ def test_a_queued_experiment_logs_its_runs_and_moves_no_alias(darts):
     assert darts.aliases() == (1, 1)
     client = registry_of(darts)
     experiment = client.get_experiment_by_name("darts").experiment_id
-    (run,) = client.search_runs([experiment], "tags.dvc_experiment = 'light' AND tags.winner = 'ridge'")
+    (run,) = client.search_runs(
+        [experiment], "tags.dvc_experiment = 'light' AND tags.winner = 'ridge'"
+    )
     assert run.data.params["train.penalty"] == "0.01"
     assert "report" in [artifact.path for artifact in client.list_artifacts(run.info.run_id)]
     assert "darts.simulated.rmse_mm" in darts.run("dvc", "metrics", "diff", "HEAD", "light")

@@ -6,7 +6,7 @@ TASK_STEPS = ("simulate", "validate", "preprocess", "features", "train", "evalua
 
 
 @click.command(hidden=True)
-@click.argument("step", type=click.Choice(["preflight", *TASK_STEPS, "release"]))
+@click.argument("step", type=click.Choice(["preflight", *TASK_STEPS, "gaze-study", "release"]))
 @click.argument("task", required=False)
 def stage(step: str, task: str | None) -> None:
     """Run one stage. `dvc repro` calls this."""
@@ -22,6 +22,8 @@ def stage(step: str, task: str | None) -> None:
 
     if step == "release":
         click.echo(launch.run_release(workspace))
+    elif step == "gaze-study":
+        launch.run_gaze_study(workspace)
     elif task:
         launch.run_task_stage(workspace, step, task)
     else:

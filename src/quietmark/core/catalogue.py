@@ -1,4 +1,4 @@
-"""Finds the task packages: each sub-package with an `options` and an `analysis` module."""
+"""Finds the task packages: each sub-package with an `options` and a `task` module."""
 
 import importlib
 from functools import cache
@@ -19,7 +19,7 @@ def task_names() -> list[str]:
     return sorted(
         path.parent.name.replace("_", "-")
         for path in PACKAGE_FOLDER.glob("*/options.py")
-        if path.with_name("analysis.py").exists()
+        if path.with_name("task.py").exists()
     )
 
 

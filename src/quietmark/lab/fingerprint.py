@@ -28,12 +28,15 @@ def stage_code_hash(task: str) -> str:
     return code_hash(task, "quietmark.flows.stages")
 
 
-@cache
 def code_hash(task: str, caller: str) -> str:
-    """Of the task, of the module that drives it, of all that both import, and of the lock file."""
-    modules = modules_behind(f"{package_of(task)}.task", caller)
+    return modules_hash(f"{package_of(task)}.task", caller)
+
+
+@cache
+def modules_hash(*modules: str) -> str:
+    """Of the modules, of all that they import, and of the lock file."""
     return hash_values(
-        {module: hash_file(source_of(module)) for module in modules},
+        {module: hash_file(source_of(module)) for module in modules_behind(*modules)},
         hash_folder(PACKAGE_FOLDER / "reports" / "templates"),
         hash_file(template_folder() / "requirements.lock"),
     )

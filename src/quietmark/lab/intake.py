@@ -98,7 +98,7 @@ def set_excluded(workspace: Workspace, recording_id: str, reason: str | None) ->
 
 
 def _stage(job: Job, submissions: Sequence[Submission], root: Path) -> list[Recording]:
-    folders = recording_folders(job.workspace.raw, job.task_params.kinds)
+    folders = recording_folders(job.workspace.raw, [job.main_kind])
     abouts = [Recording.open(folder).about for folder in folders]
     # "Ana" and "ana" on two sides of a split would be one athlete on both.
     spellings = {about.athlete.casefold(): about.athlete for about in abouts}
@@ -117,10 +117,12 @@ def _stage(job: Job, submissions: Sequence[Submission], root: Path) -> list[Reco
                     f"{staged[draft_id].files[0].name}. Nothing was added."
                 )
             sides = sides_of(each for each in abouts if (each.source != "real") == draft.simulated)
-            side = sides.get(athlete) or next_side(sides.values())
+            is_athlete = draft.kind == job.main_kind
+            side = sides.get(athlete) or (next_side(sides.values()) if is_athlete else "train")
             folder = root / draft.kind / draft_id
             staged[draft_id] = draft.store(folder, athlete, side, submission.date, now)
-            abouts.append(staged[draft_id].about)
+            if is_athlete:
+                abouts.append(staged[draft_id].about)
     return list(staged.values())
 
 

@@ -33,6 +33,11 @@ class Job:
             raise Refusal(f"params.yaml has no task {self.name!r}. Choose from: {known}.")
         return self.params.tasks[self.name]
 
+    @property
+    def main_kind(self) -> str:
+        """The kind that records athletes. Another, such as viewers' gaze, has no side."""
+        return self.task_params.kinds[0]
+
     def settings(self, block: str) -> Any:
         prefix = f"params.yaml: tasks.{self.name}.{block}."
         return parse(self.task.blocks[block], getattr(self.task_params, block), prefix)

@@ -37,6 +37,8 @@ class DataSet(BaseModel):
 
 class Manifest(BaseModel):
     code: str
+    # Of every recording that passed, in a data set or not.
+    recordings_hash: str
     data_sets: list[DataSet]
     # By model name: how many more labelled real examples its training side needs.
     missing_examples: dict[str, int]
@@ -77,16 +79,25 @@ def choose_data(
     for recording in recordings:
         pools[recording.about.domain, recording.about.source][recording.id] = recording
     sides = {
-        source: sides_of(each.about for each in recordings if each.about.source == source)
+        source: sides_of(
+            each.about
+            for each in recordings
+            if (each.about.source, each.kind) == (source, job.main_kind)
+        )
         for source in ("real", "simulated")
     }
-    manifest = Manifest(code=stage_code_hash(job.name), data_sets=[], missing_examples={})
+    manifest = Manifest(
+        code=stage_code_hash(job.name),
+        recordings_hash=hash_values(sorted(hashes.values())),
+        data_sets=[],
+        missing_examples={},
+    )
     for domain in sorted({domain for domain, _ in pools}):
         name = model_name(job.name, domain)
         for_training = sum(
             examples[each.folder]
             for each in pools[domain, "real"].values()
-            if sides["real"][each.about.athlete] == "train"
+            if sides["real"].get(each.about.athlete) == "train"
         )
         missing = max(0, job.task_params.minimum_examples - int(for_training))
         manifest.missing_examples[name] = missing
@@ -97,7 +108,7 @@ def choose_data(
                 hash=hashes[each.folder],
                 dvc_md5=_dvc_md5(each.folder),
                 athlete=each.about.athlete,
-                side=sides[source][each.about.athlete],
+                side=sides[source].get(each.about.athlete, "train"),
             )
             for each in pools[domain, source].values()
         ]

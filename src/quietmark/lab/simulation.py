@@ -19,7 +19,8 @@ def simulate(job: Job) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         drafts = job.task.simulate(Path(scratch), job.settings("simulate"), job.params.seed)
         for athlete, draft in drafts:
-            side = sides.setdefault(athlete, next_side(sides.values()))
+            is_athlete = draft.kind == job.main_kind
+            side = sides.setdefault(athlete, next_side(sides.values())) if is_athlete else "train"
             draft.store(root / draft.kind / draft.id, athlete, side)
             count += 1
     log.info("simulated %d recordings of %d athletes", count, len(sides))

@@ -1,5 +1,6 @@
-from quietmark.core.analysis import Analysis, Answer
 from quietmark.darts.options import Options
+
+from quietmark.core.analysis import Analysis, Answer
 from quietmark.readers.table import read_table
 from quietmark.reports.page import Section, render_page
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from quietmark.darts.analysis import predict_miss_mm
+from quietmark.darts.options import AddOptions
 
 from quietmark.core.examples import Examples
 from quietmark.core.recording import Draft
 from quietmark.core.settings import Strict
 from quietmark.core.task import Candidate, Check, Fit, TrainSettings
-from quietmark.darts.analysis import predict_miss_mm
-from quietmark.darts.options import AddOptions
 from quietmark.readers.table import read_table, write_table
 
 

@@ -1,0 +1,91 @@
+"""Whatever stops a run, the next one finishes, repeats no finished fit, and gives the same model."""
+
+import os
+import signal
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from quietmark.core.hashing import hash_folder
+from tests.workbench import end, free_port, wait_for, write_throws
+
+
+@pytest.fixture
+def fresh(new_darts, prefect_server):
+    new_darts.environment |= prefect_server
+    return new_darts
+
+
+def hold_at(workbench, event, count):
+    """Starts `dvc repro`, and returns it with the process that is in the midst of that event."""
+    hold = Path(workbench.environment["DARTS_JOURNAL"]).with_suffix(".hold")
+    held = hold.with_suffix(".held")
+    held.unlink(missing_ok=True)
+    hold.write_text(f"{event} {count}")
+    process = workbench.start("dvc", "repro")
+    wait_for(lambda: process.poll() is not None or (held.exists() and held.read_text()))
+    assert process.poll() is None, process.communicate()[0]
+    return process, int(held.read_text()), hold
+
+
+def outcome(workbench):
+    model = workbench.root / ".quietmark/champions/darts"
+    return (workbench.root / "results/darts/metrics.json").read_text(), hash_folder(
+        model, ignore=["release.json"]
+    )
+
+
+def test_kill_9_in_every_stage(fresh, darts, tmp_path):
+    fresh.run("quietmark", "add", "darts", "--from", write_throws(tmp_path / "inbox", 1))
+    raw = hash_folder(fresh.root / "data" / "raw")
+    stops = {"simulate": 1, "summarise": 4, "preprocess": 3, "features": 1, "fit": 7, "study": 1}
+    for event, count in stops.items():
+        process, _, hold = hold_at(fresh, event, count)
+        end(process)
+        hold.unlink()
+    process = fresh.start("dvc", "repro")
+    next(line for line in process.stdout if "make the winner champion" in line)
+    end(process)
+
+    fresh.run("dvc", "repro")
+    assert fresh.aliases() == (1, 1)
+    assert outcome(fresh) == outcome(darts)
+    assert hash_folder(fresh.root / "data" / "raw") == raw
+    done = Counter(event for event, _ in fresh.journal())
+    # The constant: 2 folds and its refit. Ridge: 3 searches of 2 trials on 2 folds, 2 folds and its
+    # refit. One more of each kind of work was cut short.
+    assert (done["fit"], done["preprocess"]) == (3 + 3 * 2 * 2 + 3 + 1, 6 + 1)
+
+
+def test_a_dask_worker_dies(fresh, darts):
+    port = free_port()
+    address = f"tcp://127.0.0.1:{port}"
+    local = ("--host", "127.0.0.1", "--no-dashboard")
+    scheduler = ("dask", "scheduler", *local, "--port", port, "--dashboard-address", "127.0.0.1:0")
+    workers = ("dask", "worker", address, *local, "--nworkers", 2, "--nthreads", 1)
+    with fresh.background(*scheduler, ready=None), fresh.background(*workers, ready=None):
+        fresh.environment["DASK_SCHEDULER_ADDRESS"] = address
+        process, worker, hold = hold_at(fresh, "fit", 3)
+        os.kill(worker, signal.SIGKILL)
+        hold.unlink()
+        output = process.communicate()[0]
+    assert process.returncode == 0, output
+    assert "Traceback" not in output, output
+    assert len({pid for event, pid in fresh.journal() if event == "fit"}) >= 3
+    assert outcome(fresh) == outcome(darts)
+
+
+def test_a_full_disk(fresh, darts):
+    if os.geteuid() != 0:
+        pytest.skip("mounting a small disk needs root")
+    cache = fresh.root / ".quietmark" / "cache" / "darts" / "training"
+    cache.mkdir(parents=True)
+    # A mount in a namespace of its own goes away with the command.
+    mount = f"mount -t tmpfs -o size=16k none {cache}"
+    if fresh.start("unshare", "--mount", "sh", "-c", mount).wait():
+        pytest.skip("this machine does not allow a mount namespace")
+    output = fresh.run("unshare", "--mount", "sh", "-c", f"{mount} && dvc repro", fails=True)
+    assert "The disk is full" in output
+    fresh.run("dvc", "repro")
+    assert outcome(fresh) == outcome(darts)
