@@ -56,7 +56,7 @@ def mean_of(values: Iterable[float | None], scale: float = 1.0) -> float | None:
 
 def _measure_quiet_eye(answer: Json) -> tuple[str, dict[str, float | None]]:
     return "", {
-        "Quiet Eye (ms)": mean_of(shot["duration_ms"] for shot in answer["shots"]),
+        "Median Quiet Eye (ms)": answer["session"] and answer["session"]["median_ms"],
         "Mean score": mean_of(shot.get("score") for shot in answer["shots"]),
     }
 

@@ -1,5 +1,6 @@
 """Builds the Bento of the current champions, from a folder that holds nothing else."""
 
+import contextlib
 import logging
 import shutil
 import subprocess
@@ -55,7 +56,8 @@ def package(workspace: Workspace) -> str:
             with tempfile.TemporaryDirectory() as context:
                 shutil.copytree(bundle, Path(context) / bundle.name)
                 bentofile = shutil.copy(workspace.root / "bentofile.yaml", context)
-                bentoml.bentos.build_bentofile(bentofile, version=_version(tag), build_ctx=context)
+                with contextlib.chdir(context):
+                    bentoml.bentos.build_bentofile(bentofile, version=_version(tag))
         (bundle / "tag.txt").write_text(tag, encoding="utf-8")
     return tag
 
@@ -71,7 +73,7 @@ def package_task(workspace: Workspace, task: str) -> str:
         shutil.copy(workspace.root / "bentofile.yaml", context)
         # In a process of its own: this one has every task loaded, and would describe them all.
         command = [sys.executable, "-B", "-m", "bentoml", "build", "--version", _version(tag)]
-        done = subprocess.run([*command, context], capture_output=True, text=True)
+        done = subprocess.run(command, cwd=context, capture_output=True, text=True)
     if done.returncode:
         raise Refusal(f"BentoML could not build {tag}: {' '.join(done.stderr.split())[-300:]}")
     return tag

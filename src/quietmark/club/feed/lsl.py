@@ -13,6 +13,9 @@ from quietmark.readers.files import listed
 from quietmark.readers.imu import GRAVITY_MS2
 
 _FIND_S = 5.0
+_JITTER_S = 0.1
+# How much of its distance from the stamps the even clock makes up with each chunk.
+_FOLLOWING = 0.02
 _TO_DPS = {"dps": 1.0, "deg/s": 1.0, "degrees/s": 1.0, "°/s": 1.0, "rad/s": math.degrees(1)}
 _TO_G = {"g": 1.0, "mg": 1e-3} | dict.fromkeys(("m/s^2", "m/s2", "m/s²"), 1 / GRAVITY_MS2)
 
@@ -29,7 +32,7 @@ def open_outlet(name: str, channels: Sequence[str] | None, units: Sequence[str] 
         raise Refusal(
             f"No Lab Streaming Layer outlet is named {name!r}. Start it, or check the name."
         )
-    inlet = pylsl.StreamInlet(found[0], max_buflen=10, processing_flags=pylsl.proc_dejitter)
+    inlet = pylsl.StreamInlet(found[0], max_buflen=10)
     info = inlet.info(_FIND_S)
     if not info.nominal_srate() or info.channel_format() == pylsl.cf_string:
         raise Refusal(f"The outlet {name} has no samples at a steady rate. Name the sensor's own.")
@@ -41,16 +44,28 @@ def open_outlet(name: str, channels: Sequence[str] | None, units: Sequence[str] 
         scales = _imu_scales(name, [stated[place] for place in places], units)
 
     def packets() -> Iterator[Packet]:
+        latest_s = -math.inf
         while True:
             try:
                 values, times_s = inlet.pull_chunk(PACKET_S, limits.PACKET_ROWS)
             except pylsl.util.LostError:
                 return
             if times_s:
-                rows = np.column_stack([times_s, np.array(values)[:, places] * scales])
-                yield Packet(rows.tolist())
+                even_s = _dejittered(np.array(times_s), latest_s, start["rate_hz"])
+                latest_s = even_s[-1]
+                yield Packet(np.column_stack([even_s, np.array(values)[:, places] * scales]).tolist())
 
     return Source(start, packets())
+
+
+def _dejittered(stamps_s: np.ndarray, latest_s: float, rate_hz: float) -> np.ndarray:
+    """Stamps tell when a chunk was pushed. liblsl's own smoothing would also hide a real gap."""
+    span_s = len(stamps_s) / rate_hz
+    error_s = stamps_s[-1] - latest_s - span_s
+    if error_s > _JITTER_S:
+        return stamps_s[-1] - np.arange(len(stamps_s))[::-1] / rate_hz
+    span_s += np.clip(_FOLLOWING * error_s, -span_s / 10, span_s / 10)
+    return latest_s + np.linspace(0, span_s, len(stamps_s) + 1)[1:]
 
 
 def _channels(info: Any) -> tuple[list[str], list[str]]:

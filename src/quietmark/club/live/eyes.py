@@ -44,7 +44,7 @@ class EyeSense:
             return f"{len(shots)} shot(s), none with a Quiet Eye."
         return (
             f"{len(shots)} shot(s), {len(durations_ms)} with a Quiet Eye: "
-            f"{np.mean(durations_ms):.0f} ms on average, from {min(durations_ms):.0f} to "
+            f"median {np.median(durations_ms):.0f} ms, from {min(durations_ms):.0f} to "
             f"{max(durations_ms):.0f} ms."
         )
 

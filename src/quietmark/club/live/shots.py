@@ -12,6 +12,7 @@ from quietmark.club.sports import mean_of
 from quietmark.core.model import Model
 from quietmark.errors import Refusal
 from quietmark.shot import live
+from quietmark.shot.feedback import Coach
 from quietmark.shot.motion import LONGEST_GAP_S, mounting_matrix
 
 _OPTIONS = {"discipline", "distance_m", "mounting", "warn"}
@@ -33,19 +34,10 @@ class ShotSense:
         self._mounting = mounting_matrix(start.mounting)
         self._aim = np.zeros(3)  # a time, and the angles to the right and up
         coach = self._lane.coach
-        notes = []
-        if coach.objection:
-            notes = [f"No warning tone; rules and measurements only. {coach.objection}"]
-        elif coach.threshold is None:
-            notes = [
-                "The warning tone is off"
-                + ": this model's is not reliable" * coach.lacks_skill
-                + "."
-            ]
         self.about: dict[str, Any] = {
             "good_deg": coach.discipline.good_deg,
             "model": coach.model and coach.model.info.model_dump(),
-            "notes": notes,
+            "notes": _notes(coach),
         }
 
     def push(self, rows: np.ndarray) -> list[Event]:
@@ -86,6 +78,15 @@ def judge_one_shot(request: OneShot, models: Mapping[str, Model]) -> bytes:
         **request.model_dump(exclude={"rows"}),
     )
     return to_json({"model": model and model.info, "shot": shot}, inf_nan_mode="null")
+
+
+def _notes(coach: Coach) -> list[str]:
+    doubt = "this model hardly tells one shooter's good holds from the bad ones."
+    if coach.objection:
+        return [f"No warning tone; rules and measurements only. {coach.objection}"]
+    if coach.threshold is None:
+        return [f"The warning is off: {doubt}" if coach.lacks_skill else "The warning is off."]
+    return [f"Doubt the warnings: {doubt}"] * coach.lacks_skill
 
 
 def _worded(events: Sequence[live.Event]) -> list[Event]:

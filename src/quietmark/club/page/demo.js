@@ -31,7 +31,7 @@ export async function playSample(task, signal) {
   }
 
   signal.addEventListener("abort", end);
-  socket.onopen = () => send({ ...start, type: "start", stream, lane: "Demo" });
+  socket.onopen = () => send({ ...start, type: "start", stream, lane: "Demo", warn: true });
   return new Promise((resolve, reject) => {
     socket.onclose = () => {
       clearInterval(timer);

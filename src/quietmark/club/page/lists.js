@@ -1,7 +1,7 @@
 // Recordings as a list of links.
 
 import { badge, el } from "./dom.js";
-import { day, figure } from "./wording.js";
+import { day, measured } from "./wording.js";
 
 export function titleOf(taskName, about) {
   return about.tasks.find((task) => task.name === taskName)?.title ?? taskName;
@@ -23,7 +23,7 @@ function link(entry, about, withNames) {
       entry.facts.simulated && badge("simulated"),
     ),
     entry.summary
-      ? el("span.quiet.small", measures.map(([name, value]) => `${name} ${figure(value)}`).join(" · "))
+      ? el("span.quiet.small", measures.map((each) => measured(...each)).join(" · "))
       : badge("open", "No result yet"),
   );
 }

@@ -23,6 +23,9 @@ function contentOf(html) {
   for (const text of body.querySelectorAll("p, td")) {
     if (!text.children.length) text.textContent = plain(text.textContent);
   }
+  for (const headlines of body.querySelectorAll(".headlines")) {
+    while (headlines.previousElementSibling.matches("p")) headlines.after(headlines.previousElementSibling);
+  }
   for (const image of body.querySelectorAll("img")) {
     image.replaceWith(el("div.plot", { tabIndex: 0 }, image.cloneNode()));
   }

@@ -44,7 +44,13 @@ export function day(isoDate) {
 }
 
 export function figure(value) {
-  return String(Number(value.toPrecision(3)));
+  return String(Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
+}
+
+/** "Steady (%)" and 55.64 as "Steady 55.6 %". */
+export function measured(name, value) {
+  const [, what, unit = ""] = name.match(/^(.*?)(?: \((.*)\))?$/);
+  return `${what} ${figure(value)} ${unit}`.trim();
 }
 
 export function counted(count, noun) {
