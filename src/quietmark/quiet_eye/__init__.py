@@ -1,0 +1,1 @@
+"""Quiet Eye in archery from EOG, after Söğüt et al. (2025)."""

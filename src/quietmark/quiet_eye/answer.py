@@ -1,0 +1,61 @@
+"""What `quietmark quiet-eye` gives back."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, PrivateAttr
+
+from quietmark.core.analysis import Answer
+from quietmark.core.model import Source
+from quietmark.quiet_eye.preprocess import Trace
+from quietmark.quiet_eye.session import Session
+from quietmark.quiet_eye.shots import Shot
+
+ReleaseSource = Literal["table", "markers", "model"]
+
+
+class Fixation(BaseModel):
+    onset_s: float
+    offset_s: float
+    duration_ms: float
+
+
+class QuietEyeAnswer(Answer):
+    data: Source
+    channels: list[str]
+    rate_hz: float
+    # None where there are no releases; the long fixations are then listed in place of shots.
+    releases_from: ReleaseSource | None
+    shots: list[Shot]
+    fixations: list[Fixation]
+    session: Session | None
+    notes: list[str]
+    _trace: Trace = PrivateAttr()
+    _inputs: dict[str, list[float]] = PrivateAttr(default_factory=dict)
+
+    def rows(self) -> list[dict[str, Any]]:
+        if not self.shots:
+            return [
+                {"fixation": number} | each.model_dump()
+                for number, each in enumerate(self.fixations, 1)
+            ]
+        optional = ("confidence", "score", "corrected", "reason")
+        unused = {
+            name
+            for name in optional
+            if all(getattr(shot, name) in (None, False) for shot in self.shots)
+        }
+        return [
+            {"shot": number} | shot.model_dump(exclude=unused | {"offset_s"})
+            for number, shot in enumerate(self.shots, 1)
+        ]
+
+    def remarks(self) -> list[str]:
+        return [*(self.session.sentences() if self.session else ()), *self.notes]
+
+    def inputs(self) -> dict[str, list[float]]:
+        return self._inputs
+
+    def report(self) -> str:
+        from quietmark.quiet_eye.report import session_page
+
+        return session_page(self, self._trace)

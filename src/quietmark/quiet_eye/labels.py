@@ -1,0 +1,76 @@
+"""The table of shots: releases, and where known Quiet Eye onsets and scores."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from quietmark.errors import Refusal
+from quietmark.quiet_eye.detect import SHORTEST_QUIET_EYE_S
+from quietmark.readers.signals import EogRecording
+from quietmark.readers.table import read_table
+
+LABELS = "shots"
+MAX_SHOTS = 50_000
+
+
+def read_shots(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> pd.DataFrame:
+    """Those columns, in the table's order of rows. An empty cell or absent column is NaN."""
+    table = read_table(path, required)
+    if not 0 < len(table) <= MAX_SHOTS:
+        raise Refusal(f"{table.name} lists {len(table):,} shots. Give from 1 to {MAX_SHOTS:,}.")
+    shots = pd.DataFrame({name: table.numbers(name) for name in required})
+    if len(blank := np.flatnonzero(~np.isfinite(shots.release_s))):
+        raise Refusal(f"{table.where(blank[0])} has no release_s. Fill it in, or remove the row.")
+    if len(twice := np.flatnonzero(shots.release_s.duplicated())):
+        raise Refusal(f"{table.where(twice[0])} repeats an earlier release_s. Remove one of them.")
+    for name in optional:
+        if name not in table:
+            shots[name] = np.nan
+        elif name == "score" and not table.is_numeric(name):
+            shots[name] = _scores(table.texts(name))
+        else:
+            shots[name] = table.numbers(name)
+    return shots
+
+
+def _scores(cells: Sequence[str]) -> list[float]:
+    """As archers write them: X is an inner ten, and M a miss."""
+    scores = []
+    for cell in cells:
+        text = cell.strip().upper().replace(",", ".")
+        try:
+            scores.append(float({"X": "10", "M": "0", "": "nan", "NA": "nan"}.get(text, text)))
+        except ValueError:
+            raise Refusal(
+                f"{cell[:20]!r} is not an arrow's score. Give a number, X or M, or leave it empty."
+            ) from None
+    return scores
+
+
+def check_onsets(shots: pd.DataFrame, recording: EogRecording, file_name: str) -> None:
+    shots = shots.sort_values("release_s")
+    onset_s, release_s = shots.qe_onset_s, shots.release_s
+    outside = ~inside(recording, release_s) | (onset_s < recording.start_s)
+    too_late = release_s - onset_s < SHORTEST_QUIET_EYE_S - 1e-6
+    faults = {
+        f"lies outside the recording, {span_wording(recording)}": outside,
+        "has its onset under 100 ms before it, or after it": too_late,
+        "has its onset before the previous release": onset_s < release_s.shift(),
+    }
+    for fault, rows in faults.items():
+        if rows.any():
+            raise Refusal(
+                f"The shot released at {release_s[rows].iloc[0]:g} s in {file_name} {fault}. "
+                "Give both times in seconds on the recording's own clock."
+            )
+
+
+def inside(recording: EogRecording, time_s: np.ndarray) -> np.ndarray:
+    since_s = time_s - recording.start_s
+    return (since_s >= 0) & (since_s <= recording.duration_s + 1e-6)
+
+
+def span_wording(recording: EogRecording) -> str:
+    return f"{recording.start_s:.1f} to {recording.start_s + recording.duration_s:.1f} s"

@@ -1,0 +1,205 @@
+"""The session's page, and the plots of a model's predictions."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from quietmark.core.examples import Examples
+from quietmark.core.task import Exhibit
+from quietmark.quiet_eye.answer import QuietEyeAnswer
+from quietmark.quiet_eye.metrics import decode_periods
+from quietmark.quiet_eye.paper_windows import RATE_HZ, WINDOW, WINDOW_S
+from quietmark.quiet_eye.preprocess import TRACE_HZ, Trace
+from quietmark.quiet_eye.shots import Shot
+from quietmark.reports.figures import BLUE, GREEN, GREY, INK, ORANGE, RED, new_figure
+from quietmark.reports.page import Section, render_page
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+CLOSE_UPS = 12
+OVERVIEW_POINTS = 2000
+MOST_ROWS = 2000
+
+
+def session_page(answer: QuietEyeAnswer, trace: Trace) -> str:
+    shots, session, rows = answer.shots, answer.session, answer.rows()
+    headlines = (
+        {"Shots": str(len(shots))} if shots else {"Long fixations": str(len(answer.fixations))}
+    )
+    if session:
+        headlines["Median Quiet Eye"] = f"{session.median_ms:.0f} ms"
+        headlines["Middle half"] = (
+            f"{session.lower_quartile_ms:.0f} to {session.upper_quartile_ms:.0f} ms"
+        )
+    legend = (
+        "Quiet Eye periods are green, and releases are red lines."
+        if shots
+        else "Long fixations are green."
+    )
+    sections = [
+        Section("Session", answer.remarks(), headlines),
+        Section("Trace", [legend], figures=[_overview(answer, trace)]),
+    ]
+    if session:
+        sections.append(Section("Durations", figures=[_durations(shots, session.median_ms)]))
+    if shots:
+        numbered = list(enumerate(shots, 1))
+        doubtful = sorted(
+            numbered, key=lambda each: (each[1].onset_s is not None, each[1].confidence or 1)
+        )
+        text = [f"The {CLOSE_UPS} least certain shots."] if len(shots) > CLOSE_UPS else []
+        chosen = sorted(doubtful[:CLOSE_UPS], key=lambda each: each[0])
+        sections.append(Section("Shot by shot", text, figures=[_close_ups(chosen, trace)]))
+    if rows:
+        text = [f"The first {MOST_ROWS:,}; --json has them all."] if len(rows) > MOST_ROWS else []
+        sections.append(
+            Section("Shots" if shots else "Long fixations", text, rows=rows[:MOST_ROWS])
+        )
+    subtitle = (
+        f"{answer.data.capitalize()} recording: {', '.join(answer.channels)} at "
+        f"{answer.rate_hz:g} Hz, {trace.values.shape[1] / TRACE_HZ:.0f} s."
+    )
+    return render_page("Quiet Eye", subtitle, sections, answer.model)
+
+
+def _shade(
+    axes: Any, periods_s: Any, colour: str = GREEN, band: tuple[float, float] = (0, 1), **more: Any
+) -> None:
+    bars = [(onset_s, offset_s - onset_s) for onset_s, offset_s in periods_s]
+    axes.broken_barh(
+        bars, band, transform=axes.get_xaxis_transform(), color=colour, alpha=0.3, lw=0, **more
+    )
+
+
+def _overview(answer: QuietEyeAnswer, trace: Trace) -> "Figure":
+    channels, count = trace.values.shape
+    figure, grid = new_figure(channels, height_in=0.6 + 1.7 * channels, squeeze=False, sharex=True)
+    # Each bin's lowest and highest value, so that no saccade or blink drops out of a long trace.
+    firsts = np.arange(0, count, -(-count // OVERVIEW_POINTS))
+    periods_s = [
+        (each.onset_s, each.offset_s)
+        for each in (answer.shots or answer.fixations)
+        if each.onset_s is not None
+    ]
+    for axes, values, name in zip(grid[:, 0], trace.values, answer.channels, strict=True):
+        extremes = np.column_stack(
+            [np.fmin.reduceat(values, firsts), np.fmax.reduceat(values, firsts)]
+        )
+        axes.plot(trace.start_s + firsts.repeat(2) / TRACE_HZ, extremes.ravel(), color=INK, lw=0.5)
+        _shade(axes, periods_s, rasterized=len(periods_s) > 500)
+        releases_s = [shot.release_s for shot in answer.shots]
+        axes.vlines(
+            releases_s,
+            0,
+            1,
+            RED,
+            lw=0.6,
+            transform=axes.get_xaxis_transform(),
+            rasterized=len(releases_s) > 500,
+            zorder=1,
+        )
+        axes.set(ylabel=name, xlim=(trace.start_s, trace.start_s + count / TRACE_HZ))
+    grid[-1, 0].set_xlabel("Time (s)")
+    return figure
+
+
+def _durations(shots: Sequence[Shot], median_ms: float) -> "Figure":
+    durations_ms, scores = np.array(
+        [(shot.duration_ms, shot.score) for shot in shots], dtype=float
+    ).T
+    is_scored = bool(np.isfinite(durations_ms + scores).any())
+    figure, grid = new_figure(
+        1, 2 + is_scored, height_in=2.8, sharey=True, width_ratios=[3, 1, 2][: 2 + is_scored]
+    )
+    dots = {"color": BLUE, "ms": 4 if len(shots) < 100 else 2, "rasterized": len(shots) > 500}
+    grid[0].plot(np.arange(1, len(shots) + 1), durations_ms, "o", **dots)
+    grid[0].axhline(median_ms, color=GREY, lw=1, ls="--", label="median")
+    grid[0].set(xlabel="Shot", ylabel="Quiet Eye (ms)", ylim=(0, 1.15 * np.nanmax(durations_ms)))
+    grid[0].legend(loc="lower right")
+    grid[1].hist(
+        durations_ms[np.isfinite(durations_ms)], "sturges", orientation="horizontal", color=BLUE
+    )
+    grid[1].set_xlabel("Shots")
+    if is_scored:
+        grid[2].plot(scores, durations_ms, "o", **dots)
+        grid[2].set_xlabel("Score")
+    for axes in grid:
+        axes.locator_params("x", integer=True)
+    return figure
+
+
+def _panels(count: int, columns: int) -> tuple["Figure", list[Any]]:
+    rows = -(-count // columns)
+    figure, grid = new_figure(rows, min(count, columns), height_in=0.5 + 1.5 * rows, squeeze=False)
+    for spare in grid.ravel()[count:]:
+        spare.remove()
+    for axes in (panels := list(grid.ravel()[:count])):
+        axes.set_yticks([])
+    return figure, panels
+
+
+def _close_ups(shots: Sequence[tuple[int, Shot]], trace: Trace) -> "Figure":
+    figure, panels = _panels(len(shots), 3)
+    for axes, (number, shot) in zip(panels, shots, strict=True):
+        lead_s = max(3.0, (shot.duration_ms or 0) / 1000 + 1)
+        span = (shot.release_s - trace.start_s + np.array([-lead_s, 0.7])) * TRACE_HZ
+        at = np.arange(*np.clip(span, 0, trace.values.shape[1]).astype(int))
+        for values, colour in zip(trace.values[:, at], (INK, BLUE), strict=False):
+            if np.isfinite(values).any():
+                time_s = trace.start_s + at / TRACE_HZ - shot.release_s
+                # Two channels need not share a unit.
+                axes.plot(
+                    time_s,
+                    (values - np.nanmedian(values)) / (np.nanstd(values) or 1),
+                    color=colour,
+                    lw=0.7,
+                )
+        if shot.duration_ms:
+            _shade(axes, [(-shot.duration_ms / 1000, 0)])
+        axes.axvline(0, color=RED, lw=0.8)
+        result = f"{shot.duration_ms:.0f} ms" if shot.duration_ms else "no Quiet Eye"
+        axes.set(
+            title=f"Shot {number}: {result}" + ", corrected" * shot.corrected, xlim=(-lead_s, 0.7)
+        )
+    figure.supxlabel("Time from release (s)", fontsize=9)
+    return figure
+
+
+def prediction_figure(held_out: pd.DataFrame, examples: Examples) -> "Figure":
+    """Four evenly spaced windows, as in the paper's Figures 11 and 12."""
+    rows = np.unique(np.linspace(0, len(examples) - 1, 4).astype(int))
+    figure, panels = _panels(len(rows), 2)
+    for axes, row in zip(panels, rows, strict=True):
+        axes.plot(np.arange(WINDOW) / RATE_HZ, examples.arrays["C"][row], color=INK, lw=0.7)
+        _shade(
+            axes, decode_periods(held_out.periods.iloc[row]), GREEN, (0.5, 0.5), label="labelled"
+        )
+        _shade(
+            axes, decode_periods(held_out.found_periods.iloc[row]), ORANGE, (0, 0.5), label="found"
+        )
+        axes.set(title=held_out.athlete.iloc[row], xlim=(0, WINDOW_S))
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center")
+    figure.supxlabel("Time in the window (s)", fontsize=9)
+    return figure
+
+
+def winner_plots(held_out: pd.DataFrame, examples: Examples) -> list[Exhibit]:
+    true_ms = 1000 * (held_out.time_s - held_out.qe_onset_s)
+    error_ms = 1000 * (held_out.found_onset_s - held_out.qe_onset_s)
+    figure, (agreement, errors) = new_figure(1, 2)
+    agreement.plot(true_ms, true_ms - error_ms, "o", ms=3, alpha=0.6)
+    agreement.axline((0, 0), slope=1, color=GREY, lw=1)
+    agreement.set(xlabel="Labelled duration (ms)", ylabel="Found duration (ms)")
+    errors.hist(error_ms.dropna().clip(-200, 200), np.arange(-205, 206, 10))
+    errors.set(xlabel="Onset error (ms); the end bars hold all beyond", ylabel="Shots")
+    return [
+        Exhibit("onsets", "The winner's held-out onsets, given the releases.", figure),
+        Exhibit(
+            "predictions",
+            "The winner's held-out periods, without release times.",
+            prediction_figure(held_out, examples),
+        ),
+    ]

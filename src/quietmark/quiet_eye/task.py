@@ -1,0 +1,169 @@
+"""Quiet Eye as the pipeline sees it."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from quietmark.core.examples import Examples
+from quietmark.core.recording import Draft, Recording
+from quietmark.core.settings import Strict
+from quietmark.core.task import Bench, Candidate, Check, Columns, Context, Exhibit, Fit, Trial
+from quietmark.errors import Refusal
+from quietmark.quiet_eye import metrics
+from quietmark.quiet_eye.card import with_notes
+from quietmark.quiet_eye.detect import windows_before
+from quietmark.quiet_eye.features import build_examples
+from quietmark.quiet_eye.labels import LABELS, check_onsets, read_shots
+from quietmark.quiet_eye.options import AddOptions, ReadingOptions
+from quietmark.quiet_eye.paper_windows import scenario_signals
+from quietmark.quiet_eye.predict import predict
+from quietmark.quiet_eye.preprocess import CLIPPED, FLAT, GAP, TRACE_HZ, open_recording, to_trace
+from quietmark.quiet_eye.settings import FeatureSettings, SimulateSettings, TrainSettings
+from quietmark.quiet_eye.velocities import LEAST_CONTRAST, scale_of
+from quietmark.readers.signals import EogRecording
+
+KIND = "eog"
+FAULTS = {"missing": GAP, "flat": FLAT, "clipped": CLIPPED}
+
+
+class QuietEyeTask:
+    name = "quiet-eye"
+    blocks: Mapping[str, type[Strict]] = {
+        "simulate": SimulateSettings,
+        "features": FeatureSettings,
+        "train": TrainSettings,
+    }
+    add_options: type[Strict] = AddOptions
+    checks: Sequence[Check] = (
+        Check(
+            KIND,
+            "missing",
+            "{value:.0%} of a channel is missing",
+            "Check the link to the amplifier, or add only the part that is whole.",
+            high=0.5,
+        ),
+        Check(
+            KIND,
+            "flat",
+            "{value:.0%} of a channel is flat",
+            "Check the electrodes, or add it again with another --channel.",
+            high=0.2,
+        ),
+        Check(
+            KIND,
+            "clipped",
+            "{value:.0%} of a channel is clipped",
+            "Lower the amplifier's gain, or add it again with another --channel.",
+            high=0.2,
+        ),
+        Check(
+            KIND,
+            "contrast",
+            "no eye movements stand out from a channel's noise (contrast {value:.1f})",
+            "Check the electrodes, or add it again with another --channel.",
+            low=LEAST_CONTRAST,
+        ),
+    )
+    objective = metrics.OBJECTIVE
+    higher_is_better = True
+    predict = staticmethod(predict)
+    score = staticmethod(metrics.score)
+
+    def simulate(
+        self, scratch: Path, settings: SimulateSettings, seed: int
+    ) -> Iterator[tuple[str, Draft]]:
+        from quietmark.quiet_eye.simulate import simulate
+
+        return simulate(scratch, settings, seed)
+
+    def drafts(self, files: Sequence[Path], options: AddOptions) -> list[Draft]:
+        if options.labels is None or len(files) != 1:
+            raise Refusal(
+                "Add one EOG file at a time, with --labels: a table of release_s and qe_onset_s. "
+                "For many files, use --from TABLE."
+            )
+        recording = open_recording(files[0], options)
+        shots = _read_labels(options.labels, recording)
+        details = options.model_dump(exclude={"labels"}, exclude_none=True)
+        return [Draft(KIND, "", files, recording.simulated, {LABELS: shots}, details)]
+
+    def summarise(self, recording: Recording) -> dict[str, float]:
+        eog, shots = _open(recording)
+        trace = to_trace(eog.samples, eog.rate_hz)
+        some = shots.release_s.to_numpy()[:: 1 + len(shots) // 200]
+        releases = np.rint((some - eog.start_s) * TRACE_HZ).astype(int)
+        contrast = np.median(scale_of(windows_before(trace.values, releases)).contrast, axis=0)
+        return {
+            "examples": int(shots.qe_onset_s.count()),
+            "rate_hz": eog.rate_hz,
+            "duration_s": eog.duration_s,
+            "contrast": float(contrast.min()),
+        } | {
+            name: float((trace.faults == fault).mean(axis=1).max())
+            for name, fault in FAULTS.items()
+        }
+
+    def preprocess(self, recording: Recording) -> dict[str, np.ndarray]:
+        eog, shots = _open(recording)
+        signals = scenario_signals(eog.samples[:, 0], eog.rate_hz)
+        return {name: samples.astype(np.float32) for name, samples in signals.items()} | {
+            "trace": to_trace(eog.samples, eog.rate_hz).values,
+            "start_s": np.array(eog.start_s),
+            "release_s": shots.release_s.to_numpy(),
+            "qe_onset_s": shots.qe_onset_s.to_numpy(),
+        }
+
+    def features(
+        self,
+        recordings: Mapping[str, Recording],
+        load: Callable[[str], Columns],
+        settings: FeatureSettings,
+    ) -> Iterator[tuple[str, Examples]]:
+        return ((name, build_examples(load(name))) for name in recordings)
+
+    def candidates(self, settings: TrainSettings, context: Context) -> list[Candidate]:
+        from quietmark.quiet_eye.candidates import candidates
+
+        return candidates(settings, context)
+
+    def finish(
+        self, fit: Fit, held_out: pd.DataFrame, settings: TrainSettings, context: Context
+    ) -> tuple[Mapping[str, Any], list[str]]:
+        return with_notes(fit.settings, held_out, settings.minimum_release_f1, context.source)
+
+    def plots(self, held_out: pd.DataFrame, examples: Examples) -> list[Exhibit]:
+        from quietmark.quiet_eye.report import winner_plots
+
+        return winner_plots(held_out, examples)
+
+    def study(
+        self,
+        bench: Bench,
+        examples: Examples,
+        trials: Mapping[str, Trial],
+        settings: TrainSettings,
+        context: Context,
+    ) -> list[Exhibit]:
+        from quietmark.quiet_eye.study import study
+
+        return study(bench, examples, trials, settings, context)
+
+
+def _open(recording: Recording) -> tuple[EogRecording, pd.DataFrame]:
+    eog = open_recording(recording.files[0], ReadingOptions.model_validate(recording.about.details))
+    return eog, _read_labels(recording.labels(LABELS), eog)
+
+
+def _read_labels(path: Path, recording: EogRecording) -> pd.DataFrame:
+    shots = read_shots(path, ("release_s", "qe_onset_s"))
+    shots = shots.sort_values("release_s", ignore_index=True)
+    check_onsets(shots, recording, path.name)
+    if not shots.qe_onset_s.count():
+        raise Refusal(f"{path.name} has no qe_onset_s. Label at least one shot's onset.")
+    return shots
+
+
+TASK = QuietEyeTask()
