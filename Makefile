@@ -5,14 +5,14 @@ READY := $(VENV)/.ready
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 export DVC_NO_ANALYTICS := 1
 
-.PHONY: repro test test-team lint real bench lock setup
+.PHONY: repro test lint real bench lock setup
 
 repro: $(READY)  ## Train, register and package all models
 	@$(VENV)/bin/dvc repro
 	@echo; echo "Next: . $(VENV)/bin/activate && quietmark serve"
 
 test: $(READY)
-	$(VENV)/bin/pytest
+	$(VENV)/bin/pytest --numprocesses 2 --dist worksteal --durations 10
 
 lint: $(READY)
 	$(VENV)/bin/ruff check

@@ -1,0 +1,1 @@
+"""Speed, memory and real-data measurements. `make bench` and `make real` run them."""

@@ -1,0 +1,1 @@
+"""Scores on the public recordings, a module for each task."""

@@ -1,0 +1,47 @@
+"""`make real`: build a workspace of the public recordings with the public commands, and score it."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks.real import gaze, goe, quiet_eye, shot
+
+CHECKOUT = Path(__file__).parents[2]
+WORKSPACE = CHECKOUT / "build" / "real"
+INBOX = CHECKOUT / "build" / "real-inbox"
+PARTS = {"quiet-eye": quiet_eye, "shot": shot, "goe": goe, "gaze": gaze}
+
+
+def run(*command: str, folder: Path = WORKSPACE) -> None:
+    print("$", *command, flush=True)
+    if status := subprocess.run(command, cwd=folder).returncode:
+        sys.exit(status)
+
+
+def main() -> None:
+    data = Path(os.environ.get("QUIETMARK_REAL_DATA", CHECKOUT.parent / "shared/data")).resolve()
+    if not data.is_dir():
+        sys.exit(f"{data} is absent. docs/results.md lists the sets; set QUIETMARK_REAL_DATA.")
+    if not (WORKSPACE / "dvc.yaml").exists():
+        run("quietmark", "init", str(WORKSPACE), folder=CHECKOUT)
+    for name in ("dvc.yaml", "params.yaml", "bentofile.yaml"):
+        (WORKSPACE / name).write_bytes((CHECKOUT / name).read_bytes())
+    for name, part in PARTS.items():
+        for arguments in part.prepare(data, INBOX / name):
+            run("quietmark", *arguments)
+    run("dvc", "repro")
+    for model in (quiet_eye.TASK, shot.MODEL):
+        # This workspace exists to score the present code, also where an earlier run did better.
+        run("quietmark", "promote", model, "--force", "--reason", "make real")
+    results = {}
+    for name, part in PARTS.items():
+        print(f"Scoring {name} on real data", flush=True)
+        results[name] = part.score(data, INBOX / name, WORKSPACE)
+    target = WORKSPACE / "results.json"
+    target.write_text(json.dumps(results, indent=1, default=float), encoding="utf-8")
+    print(f"The scores are in {target.relative_to(CHECKOUT)}")
+
+
+main()
