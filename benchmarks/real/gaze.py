@@ -15,7 +15,7 @@ from scipy.io import loadmat
 
 from quietmark.gaze.fixations import MIN_DURATION_S, Thresholds, detect_fixations, within
 
-FIXATION = 1  # in both data sets
+FIXATION, PURSUIT = 1, 4
 # Rates, and added noise in degrees, that stand in for other trackers while tuning.
 TRACKERS = ((500, 0.0), (500, 0.04), (250, 0.02), (60, 0.1))
 
@@ -44,9 +44,11 @@ def irf_trials(data: Path) -> Iterator[Trial]:
             yield Trial(subject, xy_deg, rate_hz, {"irf": kept["evt"] == FIXATION})
 
 
-def lund_trials(data: Path) -> Iterator[Trial]:
+def lund_trials(
+    data: Path, stimuli: str = "img", steady: tuple[int, ...] = (FIXATION,)
+) -> Iterator[Trial]:
     folder = data / "gaze" / "lund2013"
-    for path in sorted((folder / "img").glob("*_MN.mat")):
+    for path in sorted((folder / stimuli).glob("*_MN.mat")):
         corrected = folder / "fix_by_Zemblys2018" / path.name.replace("_MN", "_FIX_MN")
         files = {
             "MN": corrected if corrected.exists() else path,
@@ -63,8 +65,15 @@ def lund_trials(data: Path) -> Iterator[Trial]:
             path.name.split("_")[0],
             xy_px * width_deg / trial["screenRes"][0],
             round(1e6 / step_us, -1) if step_us > 0 else trial["sampFreq"],
-            {coder: one["pos"][:length, 5] == FIXATION for coder, one in coded.items()},
+            {coder: np.isin(one["pos"][:length, 5], steady) for coder, one in coded.items()},
         )
+
+
+def slowed(trial: Trial) -> Trial:
+    """Every so-manyth sample, for about the 60 Hz of the paper's tracker."""
+    step = round(trial.rate_hz / 60)
+    fixating = {coder: labels[::step] for coder, labels in trial.fixating.items()}
+    return Trial(trial.subject, trial.xy_deg[::step], trial.rate_hz / step, fixating)
 
 
 def detected(trial: Trial, thresholds: Thresholds | None = None, scale: float = 1) -> np.ndarray:
@@ -117,6 +126,7 @@ def prepare(data: Path, inbox: Path) -> list[list[str]]:
 
 def score(data: Path, inbox: Path | None = None, workspace: Path | None = None) -> dict:
     trials = list(lund_trials(data))
+    videos = [slowed(trial) for trial in lund_trials(data, "video", (FIXATION, PURSUIT))]
     methods: dict[str, Callable[[Trial], np.ndarray]] = {
         "quietmark": detected,
         "quietmark, angles taken as 1.5 times their size": lambda t: detected(t, scale=1.5),
@@ -129,6 +139,10 @@ def score(data: Path, inbox: Path | None = None, workspace: Path | None = None) 
         "fixation_kappa": {
             name: {coder: against(trials, label, coder) for coder in ("MN", "RA")}
             for name, label in methods.items()
+        },
+        "video trials at about 60 Hz, pursuit counted as fixation": {
+            name: {coder: against(videos, methods[name], coder) for coder in ("MN", "RA")}
+            for name in ("quietmark", "velocity threshold")
         },
         "coders_with_each_other": against(trials, lambda trial: trial.fixating["MN"], "RA"),
     }

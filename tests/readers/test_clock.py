@@ -67,6 +67,17 @@ def test_a_flat_signal_on_a_coarse_clock_keeps_every_sample():
     assert (timed.rate_hz, len(timed.time_s)) == (pytest.approx(500, rel=1e-3), 5000)
 
 
+@pytest.mark.parametrize("rate_hz", [200, 256, 1000])
+@pytest.mark.parametrize(
+    "written", [lambda t: float(f"{t:.5g}"), np.float32], ids=["five-digits", "float32"]
+)
+def test_stamps_that_grow_coarser_as_they_grow_larger(rate_hz, written):
+    true_s = np.arange(160 * rate_hz) / rate_hz
+    timed = sampled(np.array(list(map(written, true_s)), float), true_s)
+    assert timed.rate_hz == rate_hz
+    np.testing.assert_array_equal(timed.on_grid("a.csv")[:, 0], true_s)
+
+
 def test_seconds_since_1970_keep_their_rate():
     assert sampled(1.7e9 + np.arange(5000) / 256).rate_hz == 256
 

@@ -75,7 +75,6 @@ def test_marker_columns_are_markers_and_not_channels(saved):
         (["ecg", "ch2"], None, "No channel of table.csv is labelled EOG; it has ecg, ch2"),
         (["gyro_x_dps"], None, "is a motion sensor's recording, not an EOG recording"),
         (["x_px", "y_px"], None, "is an eye tracker's export"),
-        (["release_s"], None, "is a table of labels"),
         (["EOG left", "EOG right"], ["eog"], "more than one channel 'eog'"),
         (["heog"], ["veog"], "no channel 'veog'. Choose among heog"),
         ([], None, "no column of samples"),
@@ -84,6 +83,16 @@ def test_marker_columns_are_markers_and_not_channels(saved):
 def test_refusals(saved, columns, channels, message):
     with pytest.raises(Refusal, match=message):
         read_eog(saved(csv(time_s=RAMP / 200, **dict.fromkeys(columns, RAMP))), channels=channels)
+
+
+def test_a_table_of_releases_is_not_a_recording(saved):
+    with pytest.raises(Refusal, match="is a table of labels"):
+        read_eog(saved("release_s\n1.5\n9\n"), rate_hz=200)
+
+
+def test_a_named_channel_is_read_from_any_table(saved):
+    path = saved(csv(time_s=RAMP / 200, left=RAMP, acc_x=0, athlete="Ann"))
+    assert read_eog(path, channels=["left"]).samples[-1].tolist() == [399]
 
 
 @pytest.fixture

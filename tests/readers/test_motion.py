@@ -118,7 +118,9 @@ def test_rows_with_empty_cells_become_a_gap(saved):
 
 def test_an_aim_trace_keeps_its_gaps(saved):
     time_s = np.r_[0:500, 6000:6500] / 100
-    text = pd.DataFrame({"time_s": time_s, "x_mm": time_s, "y_mm": -1}).to_csv(index=False)
+    text = pd.DataFrame({"time_s": time_s, "x_mm": time_s, "y_mm": -1, "shot": 1}).to_csv(
+        index=False
+    )
     (found,) = read_motion([saved(text)])
     assert found.rate_hz == 100
     np.testing.assert_array_equal(found.time_s, time_s)
@@ -187,6 +189,12 @@ def test_real_sensors_are_in_degrees_a_second_and_g(formats, folder, first_gyro_
     np.testing.assert_allclose(found.gyro_dps[0], first_gyro_dps, rtol=1e-5)
     assert np.median(np.linalg.norm(found.acc_g, axis=1)) == pytest.approx(1, abs=0.1)
     assert (np.diff(found.time_s) > 0).all()
+
+
+@pytest.mark.parametrize("times", [("12", "47"), ("18:00:12", "18:00:47")])
+def test_impacts_with_their_times_are_not_a_trace(saved, times):
+    found = read_impacts(saved("time,x_mm,y_mm\n{},1,2\n{},3,4\n".format(*times)))
+    assert found["x_mm"].tolist() == [1, 3]
 
 
 def test_impacts_as_score_cards_write_them(saved):

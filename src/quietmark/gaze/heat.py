@@ -15,9 +15,9 @@ from quietmark.reports.figures import INK, new_figure
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOMENTS_S = (-2.0, -0.5, 0.0, 0.3, 0.8)  # from take-off
+MOMENTS_S = (-1.0, 0.0, 0.3, 0.8)  # from take-off
 AROUND_S = 0.1
-_FRAME_PX = 320
+_FRAME_PX = 400
 _BODY = (-0.6, 0.6, 1.2, -0.2)  # left, right, bottom and top, in the skater's heights
 
 
@@ -38,6 +38,7 @@ def over_frames(jump: Jump, measured: Sequence[Measured]) -> "Figure":
     start_s, end_s = window_s(jump)
     moments_s = [m for m in MOMENTS_S if start_s <= jump.takeoff_s + m < end_s] or [0.0]
     frames = read_frames(clip, jump.takeoff_s + np.array(moments_s), _FRAME_PX)
+    frames = 90 + 0.6 * frames.mean(axis=-1, keepdims=True)  # pale grey, so only gaze has colour
     roles = sorted({one.watched.role for one in measured})
     row_in = min(9 / len(moments_s) * clip.height_px / clip.width_px, 2.6)
     figure, axes = new_figure(len(roles), len(moments_s), 0.3 + row_in * len(roles), squeeze=False)

@@ -176,7 +176,7 @@ def _stored(root: Path) -> Material:
         return _size(found) if (found := jump(clip)) else (1, 1)
 
     everyone = [
-        Watched(gaze.about.athlete, str(gaze.about.details["role"]), viewing)
+        Watched(gaze.about.athlete, str(gaze.about.details.get("role", "viewer")), viewing)
         for gaze in recordings("gaze")
         for viewing in read_viewings(gaze.files[0], gaze.labels("viewings"), size)
     ]

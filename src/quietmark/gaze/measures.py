@@ -58,7 +58,9 @@ def measure(watched: Watched, jump: Jump) -> Measured:
 
     sides_px = jump.boxes.at(time_s) if jump.boxes else None
     areas: np.ndarray | None
-    if (hits := areas_from_hits(gaze.areas)) is not None:
+    hits = areas_from_hits(gaze.areas)
+    # An export has its areas' columns throughout, even for a clip on which none was drawn.
+    if hits is not None and (hits != ELSEWHERE).any():
         areas = np.where(seen, np.append(hits, ELSEWHERE)[nearest], MISSING)
     else:
         areas = None if sides_px is None else areas_from_boxes(sampled_px, sides_px)

@@ -111,7 +111,11 @@ class GazeStudy(Answer):
                 f"Gaze location by role: Cramer's V = {test.cramers_v:.3f} (G({test.df}) = "
                 f"{test.likelihood_ratio:.1f}, {p_text(test.p)} with samples taken as "
                 f"independent). Over viewers, {p_text(location.p_over_viewers)}"
-                + (f"; so few cannot give less than {least_p:.2g}." if least_p >= ALPHA else ".")
+                + (
+                    f"; so few viewers cannot give less than {least_p:.2g}."
+                    if least_p >= ALPHA
+                    else "."
+                )
             )
         return sentences
 
@@ -267,7 +271,7 @@ def _finding(found: Measure) -> str:
     if clear:
         result = f"an effect of {' and of '.join(clear)}."
     elif effects:
-        result = f"no significant effect of {' or '.join(e.effect for e in effects)}."
+        result = f"no significant effect ({', '.join(e.effect for e in effects)})."
     else:
         result = "no test."
     return f"{found.name.capitalize()}: {result} {found.anova.reason or ''}".rstrip()

@@ -137,9 +137,16 @@ def sample(
     shared = steps <= min(rough_s, np.quantile(_some(steps), 0.99)) / 4
     typical_s = float(np.median(_some(steps[~shared])))
     tick_s = _resolution(time_s, steps)
-    rounding_s = max(tick_s, typical_s if shared.mean() > 0.01 else 0)
+    in_packets = shared.mean() > 0.25
+    rounding_s = max(tick_s, typical_s if in_packets or np.mean(steps == 0) > 0.01 else 0)
 
-    for longest_s in _longest_steps(steps, typical_s, tick_s):
+    readings_s = _longest_steps(steps, typical_s, tick_s)
+    # Stamps written to so many significant digits grow coarser as they grow larger.
+    if not (last := steps[-1000:]).all() and (last_tick_s := _resolution(time_s, last)) > tick_s:
+        rounding_s = max(rounding_s, last_tick_s)
+        readings_s = [max(*readings_s, 1.5 * last_tick_s)]
+
+    for longest_s in readings_s:
         line_s, period_s = _steady_clock(time_s, np.r_[0, np.flatnonzero(steps > longest_s) + 1])
         error_s = abs(line_s - time_s).max()
         if error_s <= 0.7 * rounding_s and (line_s[1:] > line_s[:-1]).all():
@@ -149,7 +156,7 @@ def sample(
     else:
         period_s = float(steps[steps <= longest_s].mean())
         rate_hz = _simplest(1 / period_s, 0)
-        if shared.mean() > 0.25 or steps.min() <= period_s / 100:
+        if in_packets or steps.min() <= period_s / 100:
             time_s = _spread(time_s, shared, period_s)
     check_rate(name, rate_hz, given_hz)
     return Sampled(time_s, values, rate_hz, longest_s)
@@ -244,6 +251,6 @@ def _spread(time_s: np.ndarray, shared: np.ndarray, period_s: float) -> np.ndarr
 def _simplest(rate_hz: float, relative_error: float) -> float:
     """The roundest rate that the stamps cannot tell from this one."""
     for digits in range(3):
-        if abs(round(rate_hz, digits) / rate_hz - 1) <= max(relative_error, 1e-9):
+        if abs(round(rate_hz, digits) / rate_hz - 1) <= max(relative_error, 1e-7):
             return float(round(rate_hz, digits))
     return rate_hz

@@ -27,7 +27,7 @@ from quietmark.readers.clock import (
     sample,
     time_column,
 )
-from quietmark.readers.files import binary_kind, check_values, first_bytes, listed
+from quietmark.readers.files import Binary, binary_kind, check_values, first_bytes, listed
 from quietmark.readers.kinds import require_kind
 from quietmark.readers.layout import key
 from quietmark.readers.signals import EogRecording, Marker
@@ -46,7 +46,9 @@ def read_eog(
     """The named channels, or else those that are EOG, at the rate of the fastest of them."""
     path = Path(path)
     choose = partial(_named, path.name, channels) if channels else partial(eog_channels, path.name)
-    found = read_device(path, choose, rate_hz) or table_channels(read_table(path), choose, rate_hz)
+    found = read_device(path, choose, rate_hz) or table_channels(
+        _eog_table(path, bool(channels)), choose, rate_hz
+    )
     fastest = max(found.channels, key=lambda channel: channel.rate_hz)
     check_rate(path.name, fastest.rate_hz, rate_hz)
     return EogRecording(
@@ -64,21 +66,16 @@ def read_device(path: Path, choose: Choose, rate_hz: float | None) -> Channels |
     """An amplifier's own file; None for any other."""
     start = first_bytes(path)
     kind = binary_kind(start)
-    if kind in ("an EDF recording", "a BDF recording"):
+    if kind in (Binary.EDF, Binary.BDF):
         found = edf.read_edf(path, choose)
-    elif kind == "an XDF recording":
+    elif kind is Binary.XDF:
         found = xdf.read_xdf(path, choose)
-    elif kind == "a MATLAB file":
+    elif kind is Binary.MATLAB:
         found = matlab.read_mat(path, choose, rate_hz)
     elif start.removeprefix(codecs.BOM_UTF8).startswith(opensignals.SIGNATURE):
         found = opensignals.read_opensignals(path, choose)
     elif path.suffix.lower() == ".acq" and not kind:
         found = biopac.read_acq(path, choose)
-    elif kind:
-        raise Refusal(
-            f"{path.name} is {kind}, not an EOG recording. "
-            "Give a table, or a BIOPAC, EDF, BDF, OpenSignals or XDF file."
-        )
     else:
         return None
     check_length(path.name, min((len(channel.samples) for channel in found.channels), default=0))
@@ -87,8 +84,14 @@ def read_device(path: Path, choose: Choose, rate_hz: float | None) -> Channels |
     return found
 
 
+def _eog_table(path: Path, channels_named: bool) -> Table:
+    table = read_table(path)
+    if not channels_named:
+        require_kind(table, "eog")
+    return table
+
+
 def table_channels(table: Table, choose: Choose, rate_hz: float | None) -> Channels:
-    require_kind(table, "eog")
     time, _ = time_column(table) or (None, None)
     columns = [name for name in table.headings if name.lower() != time]
     triggers = [name for name in columns if is_trigger(name)]

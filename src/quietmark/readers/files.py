@@ -1,8 +1,10 @@
 """A user's file as bytes or text, within stated limits."""
 
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from enum import StrEnum
 from pathlib import Path
 
 from quietmark.errors import Refusal
@@ -12,17 +14,31 @@ MAX_FILE_BYTES = 500 * MB
 MAX_VALUES = 100_000_000
 MAX_ARCHIVE_MEMBERS = 1_000
 
-# What a file's first bytes say that it is, for naming the wrong kind.
+
+class Binary(StrEnum):
+    """What a file's first bytes say that it is, in words for a message."""
+
+    PDF = "a PDF"
+    PICTURE = "a picture"
+    VIDEO = "a video"
+    GZIP = "a gzip archive"
+    OLE = "an old Excel workbook or a SCATT file"
+    MATLAB = "a MATLAB file"
+    XDF = "an XDF recording"
+    EDF = "an EDF recording"
+    BDF = "a BDF recording"
+
+
 _SIGNATURES = {
-    b"%PDF": "a PDF",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"\x1f\x8b": "a gzip archive",
-    b"\xd0\xcf\x11\xe0": "an old Excel workbook or a SCATT file",
-    b"MATLAB": "a MATLAB file",
-    b"XDF:": "an XDF recording",
-    b"0       ": "an EDF recording",
-    b"\xffBIOSEMI": "a BDF recording",
+    Binary.PDF: rb"%PDF",
+    Binary.PICTURE: rb"\x89PNG|\xff\xd8\xff",
+    Binary.VIDEO: rb"\0...ftyp",
+    Binary.GZIP: rb"\x1f\x8b",
+    Binary.OLE: rb"\xd0\xcf\x11\xe0",
+    Binary.MATLAB: rb"MATLAB \d\.\d MAT-file",
+    Binary.XDF: rb"XDF:",
+    Binary.EDF: rb"0 {7}[^\n]{160}",
+    Binary.BDF: rb"\xffBIOSEMI",
 }
 
 
@@ -65,16 +81,9 @@ def listed(names: Sequence[str], most: int = 12) -> str:
     return shown + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def binary_kind(start: bytes) -> str | None:
-    """What a file that begins so is, in words, or None for text."""
-    if start[4:8] == b"ftyp":
-        return "a video"
-    if b"\n" in start[:256] and start.startswith(b"0 "):
-        return None
-    for signature, kind in _SIGNATURES.items():
-        if start.startswith(signature):
-            return kind
-    return None
+def binary_kind(start: bytes) -> Binary | None:
+    fitting = (kind for kind, pattern in _SIGNATURES.items() if re.match(pattern, start, re.DOTALL))
+    return next(fitting, None)
 
 
 def decode(name: str, data: bytes) -> str:

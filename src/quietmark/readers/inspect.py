@@ -12,10 +12,11 @@ from quietmark.readers import pupil, video
 from quietmark.readers.channels import Channels, Label
 from quietmark.readers.clock import check_rate, sample, time_column
 from quietmark.readers.eog import eog_channels, read_device, table_channels
-from quietmark.readers.files import binary_kind, first_bytes
+from quietmark.readers.files import Binary, binary_kind, first_bytes
 from quietmark.readers.gaze import GazeRecording, read_gaze, table_gaze
 from quietmark.readers.impacts import first_sius_row, read_impacts, table_impacts
 from quietmark.readers.imu import combine
+from quietmark.readers.isu import read_protocol
 from quietmark.readers.kinds import table_kind
 from quietmark.readers.motion import aim_trace, is_bundle, read_motion, table_sensors
 from quietmark.readers.scatt import is_scatt
@@ -52,15 +53,14 @@ def _describe(path: Path, rate_hz: float | None) -> Description:
             raise Refusal(f"{path.name} holds {len(others) + 1} recordings. Inspect one at a time.")
         return _motion(first)
     start = first_bytes(path)
-    if binary_kind(start) == "a video":
+    kind = binary_kind(start)
+    if kind is Binary.VIDEO:
         return video.describe_clip(path)
-    if binary_kind(start) == "a PDF":
+    if kind is Binary.PDF:
         return _protocol(path)
     if first_sius_row(start):
         return _impacts(read_impacts(path))
-    if binary_kind(start) not in ("a picture", "a gzip archive") and (
-        channels := read_device(path, _every, rate_hz)
-    ):
+    if channels := read_device(path, _every, rate_hz):
         return _channels(path.name, channels, rate_hz)
     return _table(read_table(path), rate_hz)
 
@@ -184,7 +184,9 @@ def _impacts(frame: pd.DataFrame) -> Description:
 
 
 def _protocol(path: Path) -> Description:
-    raise Refusal(f"{path.name} is a PDF, not a recording.")
+    programmes = read_protocol(path)
+    elements = sum(len(programme.elements) for programme in programmes)
+    return {"kind": "protocol", "programmes": len(programmes), "elements": elements}
 
 
 def _markers(markers: Sequence[Marker]) -> Description:

@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+import numpy as np
+
 from quietmark.errors import Refusal
 from quietmark.readers.clock import time_column
 from quietmark.readers.layout import key
@@ -18,6 +20,7 @@ _WORDS: dict[Kind, str] = {
     "gaze": "an eye tracker's export",
     "labels": "a table of labels",
 }
+_MANY_ROWS = 1000
 _IMU = re.compile(r"(gyr|acc|free_?acc|linear_acc|quat)[a-z]*_[xyz].*|[xyz]_(axis|rad_s|m_s).*")
 _GAZE = re.compile(r"[xy]_px|gaze_(point_)?x.*|gaze_timestamp|gaze_position_.*|toi|.*_of_fixations")
 _LABELS = re.compile(r"(release|fired|onset|takeoff)_s|file|athlete|viewer|(blink|fixation)_id")
@@ -32,11 +35,20 @@ def table_kind(table: Table) -> Kind | None:
         return "imu"
     if any(map(_GAZE.fullmatch, keys)):
         return "gaze"
-    if "x_mm" in table and time_column(table) and not table.find("score", "shot", "fired_s"):
-        return "aim"
+    if _is_signal(table):
+        return "aim" if "x_mm" in table else None
     if table.find("x_mm", "impact_x_mm", "scan_number", "score") and "release_s" not in table:
         return "impacts"
     return "labels" if any(map(_LABELS.fullmatch, keys)) else None
+
+
+def _is_signal(table: Table) -> bool:
+    """Samples come many times a second, where shots and labels are seconds apart."""
+    column, unit_s = time_column(table) or ("", None)
+    if not column or len(table) < 2 or not table.is_numeric(column):
+        return False
+    steps = np.diff(table.numbers(column)[:_MANY_ROWS])
+    return len(table) >= _MANY_ROWS or bool(np.mean(abs(steps) * (unit_s or 1) < 0.2) > 0.5)
 
 
 def require_kind(table: Table, *wanted: Kind) -> None:

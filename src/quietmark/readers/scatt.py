@@ -8,12 +8,19 @@ from pathlib import Path
 import numpy as np
 
 from quietmark.errors import Refusal
-from quietmark.readers.files import MB, check_size, damaged, first_bytes, listed
+from quietmark.readers.files import (
+    MB,
+    Binary,
+    binary_kind,
+    check_size,
+    damaged,
+    first_bytes,
+    listed,
+)
 from quietmark.readers.signals import AimTrace
 
 MAX_FILE_BYTES = 20 * MB
 MAX_SAMPLES = 5_000_000
-_OLE = b"\xd0\xcf\x11\xe0"
 _RECORD = bytes.fromhex("37a35f43e9d311bdf40080489e461b")  # follows each record's tag byte
 _ATTRIBUTES, _TRACE, _SHOT = 0x92, 0x94, 0x96
 _DISCIPLINES = {"AR10": "air-rifle-10m", "AP10": "air-pistol-10m"}
@@ -43,7 +50,7 @@ def read_scatt(path: Path) -> AimTrace:
     """The session on one clock, which starts at its first kept sample."""
     import olefile
 
-    if not first_bytes(path).startswith(_OLE):
+    if binary_kind(first_bytes(path)) is not Binary.OLE:
         raise Refusal(
             f"{path.name} is not in SCATT's older OLE format, and the newer format is not "
             "supported. Export the trace as a table with time_s, x_mm and y_mm."

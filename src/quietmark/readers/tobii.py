@@ -17,17 +17,12 @@ _TEXTS = (
     "eye_movement_type",
 )  # fmt: skip
 _MEDIA = ("position_x", "position_y", "width", "height")
+_OWN_COLUMN = re.compile("recording_timestamp|gaze_point_x|toi$|.*_of_fixations")
 _AOI = re.compile(r"aoi hit \[(.*)\]", re.IGNORECASE)
 
 
 def is_tobii(table: Table) -> bool:
-    return "toi" in table or (
-        any(
-            re.match("recording_timestamp|gaze_point_x|.*_of_fixations", key(c))
-            for c in table.columns
-        )
-        and "gaze_timestamp" not in table
-    )
+    return any(_OWN_COLUMN.match(key(column)) for column in table.columns)
 
 
 def read_tobii(table: Table, rate_hz: float | None) -> GazeRecording:
