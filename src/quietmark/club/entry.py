@@ -5,6 +5,10 @@ from pathlib import Path
 
 BUNDLE = Path(__file__).parent
 sys.path.insert(0, str(BUNDLE))
+# BentoML first tries the tag `quietmark:VERSION` as an import, which finds an installed Quietmark
+# where there is one. Only the lab, which builds the Bento, has loaded more than the bare package.
+if "quietmark.core" not in sys.modules:
+    sys.modules.pop("quietmark", None)
 
 from quietmark.club.service import create_service  # noqa: E402
 

@@ -53,7 +53,9 @@ def open_outlet(name: str, channels: Sequence[str] | None, units: Sequence[str] 
             if times_s:
                 even_s = _dejittered(np.array(times_s), latest_s, start["rate_hz"])
                 latest_s = even_s[-1]
-                yield Packet(np.column_stack([even_s, np.array(values)[:, places] * scales]).tolist())
+                yield Packet(
+                    np.column_stack([even_s, np.array(values)[:, places] * scales]).tolist()
+                )
 
     return Source(start, packets())
 

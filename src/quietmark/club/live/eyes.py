@@ -22,7 +22,7 @@ class EyeSense:
         self.options: dict[str, Any] = {}
         model, objection = models.get("quiet-eye"), self._lane.objection
         self.about: dict[str, Any] = {
-            "model": model and model.info.model_dump(),
+            "model": model.info.model_dump() if model and not objection else None,
             "notes": [objection] if objection else [],
         }
 

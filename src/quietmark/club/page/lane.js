@@ -6,6 +6,7 @@ import { plain } from "./wording.js";
 
 // A chance or a timer that is older than this says nothing about now.
 const FRESH_MS = 350;
+const AIM_KEY = "The last 3 s of the aim. The circle is the size of a good shot, around the hold's centre.";
 // Every state but "live": its look, its headline and what to do.
 const STATES = {
   waiting: ["", "Waiting", "The sensor has sent nothing yet."],
@@ -18,6 +19,7 @@ const STATES = {
 export class Lane {
   #rows = [];
   #latest = null;
+  #drawn = null;
   #signal = el("div.signal");
   #canvas = el("canvas", { role: "img", ariaLabel: "The moving trace" });
   #results = el("ul.list", { ariaLive: "polite" });
@@ -31,7 +33,7 @@ export class Lane {
     const { lane, athlete, simulated, model, notes } = stream;
     this.node = el(
       "div.lane",
-      el("section.card", this.#signal, this.#canvas, this.release),
+      el("section.card", this.#signal, this.#canvas, this.release || el("p.quiet.small", AIM_KEY)),
       el(
         "section.card",
         el("h2", [`Lane ${lane}`, athlete].filter(Boolean).join(" · "), " ", simulated && badge("simulated")),
@@ -64,6 +66,7 @@ export class Lane {
       fill(this.#signal, el("strong", headline), el("span", detail)).className = `signal ${look}`;
     }
     if (this.release) this.release.disabled = !isLive;
+    if (this.#drawn === (this.#drawn = [isLive, this.#rows.at(-1), this.#canvas.clientWidth].join())) return;
     // A trace that stood still would look like a perfect hold.
     const rows = isLive ? this.#rows : [];
     if (isImu) drawAim(this.#canvas, rows, this.stream.good_deg);
@@ -85,7 +88,7 @@ export class Lane {
 function aimSignal(latest) {
   if (!latest) return ["", "Live", "The sensor is sending."];
   const chance = `${Math.round(100 * latest.p_good)}% chance of a good shot`;
-  return latest.warning ? ["warning", "Lower the pistol", chance] : ["good", "Aiming", chance];
+  return latest.warning ? ["warning", "Lower the pistol", chance] : ["aiming", "Aiming", chance];
 }
 
 function eyeSignal(latest) {

@@ -87,6 +87,7 @@ export function liveView({ about, signal }) {
     lost,
     tabs,
     stage,
-    el("div.row.fill", demos.map((task) => button(DEMOS[task.name], play(task.name))), status.node),
+    el("div.row.fill", demos.map((task) => button(DEMOS[task.name], play(task.name)))),
+    status.node,
   ];
 }

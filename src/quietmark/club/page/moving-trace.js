@@ -13,7 +13,6 @@ export function drawAim(canvas, rows, goodDeg) {
   pen.strokeStyle = GREY;
   pen.arc(width / 2, height / 2, goodDeg * perDeg, 0, 2 * Math.PI);
   pen.stroke();
-  label(pen, "The circle is the size of a good shot, around the hold's centre.", 8, height - 8, GREY);
   if (!rows.length) return;
   const since = (seconds) => rows.filter(([time]) => time >= rows.at(-1)[0] - seconds);
   const hold = since(1);

@@ -27,7 +27,8 @@ function contentOf(html) {
     while (headlines.previousElementSibling.matches("p")) headlines.after(headlines.previousElementSibling);
   }
   for (const image of body.querySelectorAll("img")) {
-    image.replaceWith(el("div.plot", { tabIndex: 0 }, image.cloneNode()));
+    const plot = el("div.plot", { onclick: () => plot.classList.toggle("large") }, image.cloneNode());
+    image.replaceWith(plot);
   }
   return [...body.children];
 }

@@ -1,0 +1,185 @@
+"""Each path through the page, in headless Chromium."""
+
+import re
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from tests.club.service import HOSTILE_NAMES, KEY
+from tests.club.test_api import untagged
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def drop(page, name, content):
+    file = {"name": name, "mimeType": "text/csv", "buffer": content}
+    page.locator("input[type=file]").set_input_files(file)
+
+
+def shown(page, club):
+    return club.get(f"recordings/{page.url.split('/')[-1]}")
+
+
+def test_the_key_is_asked_for_once(browser, club):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(club.address)
+        page.get_by_label("Key").fill("wrong")
+        press(page, "Open Quietmark")
+        expect(page.get_by_role("alert")).to_contain_text("not the key")
+        page.get_by_label("Key").fill(KEY)
+        press(page, "Open Quietmark")
+        page.get_by_role("link", name="Models").click()
+        expect(page.get_by_text("Trained on simulated data")).to_have_count(3)
+        assert page.evaluate("document.cookie") == ""
+        press(page, "Sign out")
+        expect(page.get_by_label("Key")).to_be_visible()
+
+
+def test_quiet_eye_from_a_bare_file_to_a_corrected_label(page, club, samples):
+    drop(page, *untagged(samples.eog, drop=["time_s"]))
+    press(page, "Quiet Eye")
+    asking = page.locator(".asking")
+    expect(asking.locator("input")).to_have_count(1)
+    asking.get_by_label("Sampling rate (Hz)").fill("200")
+    with page.expect_response(re.compile("/trace")):
+        asking.get_by_role("button", name="Analyse").click()
+    expect(page.get_by_text("No release is marked yet")).to_be_visible()
+    expect(page.get_by_role("status")).to_have_count(0)
+
+    canvas, release_s = page.locator("canvas"), samples.arrows.releases_s[0]
+    width_px, duration_s = canvas.evaluate("c => c.clientWidth"), samples.arrows.rows[-1, 0]
+    canvas.click(position={"x": width_px * release_s / duration_s, "y": 100})
+    with page.expect_response(re.compile("/analysis")):
+        press(page, "Mark a release here")
+    expect(page.get_by_role("status")).to_have_count(0)
+    marked_s = float(page.get_by_label("Release (s)").input_value())
+    assert marked_s == pytest.approx(release_s, abs=2 * duration_s / width_px)
+    expect(page.get_by_text("not confirmed")).to_be_visible()
+
+    page.get_by_label("Start (s)").fill(f"{marked_s - 1.5:.3f}")
+    page.keyboard.press("Enter")
+    expect(page.locator(".report .headlines")).to_contain_text("1500 ms")
+    page.reload()
+    expect(page.get_by_text("Arrow 1 of 1: 1500 ms")).to_be_visible()
+    expect(page.get_by_role("status")).to_have_count(0)
+
+    # The view now runs from 2.5 s before the start to 1.5 s after the release.
+    canvas.hover(position={"x": width_px * 2.5 / 5.5, "y": 100})
+    page.mouse.down()
+    canvas.hover(position={"x": width_px * 2.0 / 5.5, "y": 100})
+    with page.expect_response(re.compile("/analysis")):
+        page.mouse.up()
+    with page.expect_download() as saved:
+        page.get_by_role("link", name="Download labels").click()
+    (label,) = pd.read_csv(saved.value.path()).to_dict("records")
+    assert label == pytest.approx({"release_s": marked_s, "qe_onset_s": marked_s - 2}, abs=0.05)
+
+
+def test_shots_with_typed_and_imported_scores_then_the_history(page, club, samples):
+    name = " ".join(HOSTILE_NAMES)
+    page.locator("input[type=file]").set_input_files(samples.imu.files)
+    for number, score in enumerate("98797", 1):
+        page.get_by_label(f"Shot {number}").fill(score)
+    press(page, "Save scores")
+    expect(page.get_by_role("alert")).to_contain_text("Give “Distance (m)”")
+    page.get_by_label("Distance (m)").first.fill("10")
+    press(page, "Save scores")
+    expect(page.locator(".report")).to_contain_text("mean score 8:")
+    page.get_by_label("The target's file").set_input_files(samples.imu.labels("impacts"))
+    expect(page.locator(".report")).to_contain_text("Accuracy")
+    assert page.locator(".report img").first.evaluate("image => image.decode().then(() => 1)")
+
+    page.get_by_label("Athlete").fill(name)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("link", name="this athlete's history")).to_be_visible()
+    page.emulate_media(media="print")
+    expect(page.get_by_role("heading", name=name)).to_be_visible()
+    expect(page.get_by_role("button")).to_have_count(0)
+    page.emulate_media(media="screen")
+
+    again = club.post("recordings", samples.imu.files, athlete=name)
+    club.post(f"recordings/{again['id']}/analysis", distance_m=10)
+    page.get_by_role("link", name="History", exact=True).click()
+    page.get_by_role("link", name=name).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(name)
+    expect(page.locator(".trend img")).to_have_count(4)
+    assert page.locator("img[src=x]").count() == 0
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Delete this athlete")
+    expect(page.get_by_role("heading", level=1)).to_have_text("History")
+    expect(page.get_by_text(name)).to_have_count(0)
+
+
+def test_a_jump_from_its_frames_to_its_air_time(page, club, samples):
+    page.locator("input[type=file]").set_input_files(samples.clip.files)
+    expect(page.get_by_text(re.compile(r"Frame \d+ of"))).to_be_visible()
+    times_s = club.get(f"recordings/{shown(page, club)['id']}/frames")
+    takeoff = int(abs(pd.Series(times_s) - samples.clip.about.details["takeoff_s"]).argmin())
+    page.get_by_role("slider").fill(str(takeoff - 1))
+    press(page, "Next frame")
+    press(page, "Take-off is this frame")
+    page.get_by_role("slider").fill(str(takeoff + 15))
+    expect(page.locator("img.frame:not(.stale)")).to_be_visible()
+    press(page, "Landing is this frame")
+    air_time_s = times_s[takeoff + 15] - times_s[takeoff]
+    expect(page.locator(".report .headlines")).to_contain_text(f"{air_time_s:.2f} ±")
+    assert shown(page, club)["details"]["answer"]["goe"] is not None
+
+
+def test_a_sample_gives_a_result_and_a_wrong_file_a_reason(page):
+    drop(page, "empty.csv", b"")
+    expect(page.get_by_role("alert")).to_contain_text("empty.csv is empty")
+    page.get_by_role("region", name="Quiet Eye").get_by_role("button").click()
+    expect(page.locator(".report")).to_contain_text("trained on simulated data")
+    expect(page.get_by_text(re.compile(r"Arrow 1 of \d"))).to_be_visible()
+
+
+def test_the_live_view_shows_shots_and_a_stall_and_a_timer(page, club, samples):
+    page.goto("/#/live")
+    signal, packets = page.locator(".signal"), list(samples.shots.packets())
+    with club.sensor(samples.shots.start, lane=HOSTILE_NAMES[0]) as sensor:
+        press(page, HOSTILE_NAMES[0])
+        expect(signal).to_contain_text("Waiting")
+        for seq, packet in enumerate(packets):
+            sensor.send(seq, packet.rows)
+            if sensor.of_kind("shot"):
+                break
+        expect(page.get_by_role("listitem")).to_contain_text(sensor.of_kind("shot")[0]["text"])
+        expect(signal).to_contain_text("Sensor stalled")
+        sensor.end()
+    expect(signal).to_contain_text("Ended")
+
+    press(page, "Play a simulated archer")
+    expect(signal).to_contain_text(re.compile(r"\d\.\d s"))
+    press(page, "Release now")
+    expect(page.get_by_role("listitem").first).to_contain_text("Quiet Eye")
+
+
+def test_a_warning_sounds_and_shows_only_while_it_is_fresh(page):
+    """The events are the test's own: whether a model warns is not the page's matter."""
+    result = page.evaluate("""async () => {
+        const { Lane } = await import("/page/lane.js");
+        const { Tone } = await import("/page/tone.js");
+        const volumes = [], set = AudioParam.prototype.setTargetAtTime;
+        AudioParam.prototype.setTargetAtTime = function (volume, ...rest) {
+            volumes.push(volume);
+            return set.call(this, volume, ...rest);
+        };
+        const tone = new Tone();
+        tone.turnOn();
+        const stream = { kind: "imu", state: "live", good_deg: 1, results: [], notes: [] };
+        const lane = new Lane(stream, tone), seen = [];
+        for (const warning of [false, true, null]) {
+            volumes.length = 0;
+            if (warning === null) await new Promise((done) => setTimeout(done, 400));
+            else lane.take({ events: [{ kind: "aiming", p_good: 0.1, warning }], trace: [] });
+            lane.draw();
+            seen.push([lane.node.querySelector("strong").textContent, volumes.some(Boolean)]);
+        }
+        return seen;
+    }""")
+    assert result == [["Aiming", False], ["Lower the pistol", True], ["Live", False]]
