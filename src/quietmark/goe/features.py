@@ -1,8 +1,7 @@
-"""The pictures that a network sees, and the viewers' gaze on them."""
+"""A clip's example: its pictures, the viewers' gaze on them, and its labels."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,39 +9,12 @@ import pandas as pd
 from quietmark.core.examples import Examples
 from quietmark.core.recording import Recording
 from quietmark.core.task import Columns
+from quietmark.gaze.viewings import Viewing, read_viewings
 from quietmark.goe.grades import KINEMATICS
-from quietmark.goe.preprocess import AFTER_S, BEFORE_S, Scan
-from quietmark.goe.settings import Features, Sampling
-from quietmark.goe.tracking import Track, crop
-from quietmark.readers.video import Clip, read_clip, read_frames
-
-if TYPE_CHECKING:
-    from quietmark.gaze.viewings import Viewing
-
-# From the take-off's preparation to the end of the landing position.
-_JUMP_S = (-0.3, 1.9)
-_LARGEST_PX = 1280
-
-
-def moments_s(sampling: Sampling) -> np.ndarray:
-    """Times from take-off. A share `focus` of them is spent on the jump, the rest evenly."""
-    knots_s = np.array([-BEFORE_S, *_JUMP_S, AFTER_S])
-    even = (knots_s + BEFORE_S) / (BEFORE_S + AFTER_S)
-    reached = (1 - sampling.focus) * even + sampling.focus * np.array([0, 0, 1, 1])
-    return np.interp((np.arange(sampling.frames) + 0.5) / sampling.frames, reached, knots_s)
-
-
-def boxes_of(clip: Clip, track: Track, time_s: np.ndarray, sampling: Sampling) -> np.ndarray:
-    if sampling.follow:
-        return track.boxes(time_s)
-    return np.tile([0, 0, clip.width_px / clip.height_px, 1], (len(time_s), 1))
-
-
-def pictures(clip: Clip, time_s: np.ndarray, boxes: np.ndarray, size_px: int) -> np.ndarray:
-    """(frames, size, size, 3) bytes. Frames are decoded no larger than the boxes need."""
-    longest = max(1, clip.width_px / clip.height_px) / boxes[0, 3]
-    longest_px = min(_LARGEST_PX, round(2 * size_px * longest))
-    return crop(read_frames(clip, time_s, longest_px), boxes, size_px)
+from quietmark.goe.preprocess import Scan
+from quietmark.goe.settings import Features
+from quietmark.goe.views import Sampling, boxes_of, moments_s, pictures
+from quietmark.readers.video import Clip, read_clip
 
 
 def build(
@@ -57,9 +29,7 @@ def build(
 
 def _viewings_by_clip(
     recordings: Mapping[str, Recording], clips: Mapping[str, Recording]
-) -> Mapping[str, list[tuple[str, "Viewing"]]]:
-    from quietmark.gaze.viewings import read_viewings
-
+) -> Mapping[str, list[tuple[str, Viewing]]]:
     def size_px(name: str) -> tuple[int, int]:
         clip = read_clip(clips[name].files[0]) if name in clips else None
         return (clip.width_px, clip.height_px) if clip else (1, 1)
@@ -76,7 +46,7 @@ def _viewings_by_clip(
 def _example(
     recording: Recording,
     scan: Scan,
-    viewings: Sequence[tuple[str, "Viewing"]],
+    viewings: Sequence[tuple[str, Viewing]],
     seats: int,
     settings: Features,
 ) -> Examples:
@@ -117,7 +87,7 @@ def sampling_of(examples: Examples, name: str) -> Sampling:
 
 
 def _gaze_in_boxes(
-    viewing: "Viewing", clip: Clip, time_s: np.ndarray, boxes: np.ndarray
+    viewing: Viewing, clip: Clip, time_s: np.ndarray, boxes: np.ndarray
 ) -> np.ndarray:
     """Fractions of each box's sides; NaN in a blink, off the box, or beyond the clip."""
     gaze = viewing.gaze

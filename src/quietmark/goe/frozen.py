@@ -15,9 +15,11 @@ from quietmark.goe.features import sampling_of
 from quietmark.goe.gaze_targets import NOT_WATCHED, heat_maps
 from quietmark.goe.grades import KINEMATICS
 from quietmark.goe.graphs import affine, graph
-from quietmark.goe.prediction import pool
+from quietmark.goe.prediction import OUTLINE_FEATURES, describe
+from quietmark.goe.views import Sampling
 
-_PENALTIES = 10.0 ** np.arange(-2, 2.1, 0.5)
+_PENALTIES = 10.0 ** np.arange(-1.5, 2.1, 0.5)
+_BACKBONE_SHARES = (0.2, 0.5, 0.9)  # beside the outline
 # Neighbouring pictures share weights, as no two jumps keep the same time.
 _SMOOTHING_PICTURES = 1.5
 LEAST_WITH_KINEMATICS = 12
@@ -42,19 +44,17 @@ class FrozenContender:
 
     def fit(self, examples: Examples, parameters: Mapping[str, Any]) -> Fit:
         pictures, grades = examples.arrays["frozen_pictures"], examples.index["goe"].to_numpy()
-        features = np.stack([self._features(clip) for clip in pictures])
-        centre, spread = features.mean(axis=0), features.std(axis=0).mean(axis=0)
-        scale = 1 / (spread + 0.3 * spread.mean() + 1e-9)
-        order = np.arange(features.shape[1], dtype=np.float32)
-        smoothing = np.exp(-0.5 * ((order[:, None] - order) / _SMOOTHING_PICTURES) ** 2)
-        rows = (smoothing @ ((features - centre) * scale)).reshape(len(grades), -1)
-        duals, unseen = _ridge(rows @ rows.T, grades, examples.index["group"].to_numpy())
-        weights = smoothing @ (duals.astype(np.float32) @ rows).reshape(centre.shape) * scale
+        sampling = sampling_of(examples, "frozen")
+        clips = zip(pictures, examples.arrays["outlines"], strict=True)
+        features = np.stack([self._features(*clip, sampling) for clip in clips])
+        centre = features.mean(axis=0)
+        groups = examples.index["group"].to_numpy()
+        weights, unseen = _fit_moments(features - centre, grades, groups)
         networks = {"backbone": self._backbone, "moments": _moments(centre, weights)}
         settings: dict[str, Any] = {
             "family": "frozen",
             "view": "frozen",
-            "sampling": sampling_of(examples, "frozen").model_dump(),
+            "sampling": sampling.model_dump(),
             "timeline": "contribution",
         }
         if reading := fit_gaze(self._maps, pictures, examples.arrays["frozen_gaze"]):
@@ -64,11 +64,35 @@ class FrozenContender:
     def _maps(self, pictures: np.ndarray) -> np.ndarray:
         return self._session.run(None, {"pictures": pictures.astype(np.float32)})[0]
 
-    def _features(self, pictures: np.ndarray) -> np.ndarray:
-        key = hashlib.sha256(np.ascontiguousarray(pictures).data).digest()
+    def _features(
+        self, pictures: np.ndarray, outlines: np.ndarray, sampling: Sampling
+    ) -> np.ndarray:
+        key = hashlib.sha256(pictures.tobytes() + outlines.tobytes()).digest()
         if key not in self._kept:
-            self._kept[key] = pool(self._maps(pictures))
+            self._kept[key] = describe(self._maps(pictures), outlines, sampling)
         return self._kept[key]
+
+
+def _fit_moments(
+    centred: np.ndarray, grades: np.ndarray, groups: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A weight for each feature of each picture, and each clip's grade with its group left out."""
+    order = np.arange(centred.shape[1], dtype=np.float32)
+    smoothing = np.exp(-0.5 * ((order[:, None] - order) / _SMOOTHING_PICTURES) ** 2)
+    spread = np.sqrt(np.mean(centred**2, axis=(0, 1)))
+    scale = 1 / (spread + 0.3 * spread[OUTLINE_FEATURES:].mean() + 1e-6)
+    scale[:OUTLINE_FEATURES] = 1
+    parts = np.split(smoothing @ (centred * scale), [OUTLINE_FEATURES], axis=2)
+    rows = [part.reshape(len(grades), -1) for part in parts]
+    products = np.array([each @ each.T for each in rows], dtype=float)
+    sizes = products.trace(axis1=1, axis2=2) + 1e-6
+    mixes = [np.array([1 - share, share]) * len(grades) / sizes for share in _BACKBONE_SHARES]
+    mix, duals, unseen = min(
+        ((mix, *_ridge(np.tensordot(mix, products, 1), grades, groups)) for mix in mixes),
+        key=lambda trial: np.sum((trial[2] - grades) ** 2),
+    )
+    weights = [gain * np.tensordot(duals, part, 1) for gain, part in zip(mix, parts, strict=True)]
+    return smoothing @ np.hstack(weights) * scale, unseen
 
 
 def with_kinematics(fit: Fit, examples: Examples, from_video: np.ndarray | None) -> Fit:

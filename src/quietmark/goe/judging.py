@@ -6,7 +6,6 @@ import numpy as np
 
 from quietmark.core.model import Predictor
 from quietmark.goe import prediction
-from quietmark.goe.features import boxes_of, moments_s, pictures
 from quietmark.goe.flight import missing_footage
 from quietmark.goe.preprocess import (
     SCAN_HZ,
@@ -17,7 +16,7 @@ from quietmark.goe.preprocess import (
     scan,
     scan_window,
 )
-from quietmark.goe.settings import Sampling
+from quietmark.goe.views import Sampling, boxes_of, moments_s, pictures
 from quietmark.readers.video import Clip, read_frames
 
 LONGEST_SEARCH_S = 40
@@ -85,7 +84,8 @@ def judge(
         time_s = takeoff_s + slow_motion * moments_s(sampling)
         boxes = boxes_of(clip, window.track, time_s, sampling)
         seen = pictures(clip, time_s, boxes, sampling.size_px)
-    return Opinion(takeoff_s, prediction.grade(model, seen, kinematics), time_s, boxes)
+    graded = prediction.grade(model, seen, window.outlines, kinematics)
+    return Opinion(takeoff_s, graded, time_s, boxes)
 
 
 def _require_familiar(model: Predictor, window: Scan) -> None:

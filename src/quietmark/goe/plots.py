@@ -5,8 +5,9 @@ import pandas as pd
 
 from quietmark.core.examples import Examples
 from quietmark.core.task import Exhibit
-from quietmark.goe.features import moments_s, sampling_of
+from quietmark.goe.features import sampling_of
 from quietmark.goe.grades import HIGHEST, JUDGE_RMSE, LOWEST
+from quietmark.goe.views import moments_s
 from quietmark.reports.figures import GREY, new_figure
 
 _WORST_SHOWN, _PICTURES_SHOWN = 4, 10

@@ -6,13 +6,17 @@ import numpy as np
 
 from quietmark.core.model import Predictor
 from quietmark.goe.grades import HIGHEST, LOWEST
+from quietmark.goe.preprocess import SCAN_HZ, TAKEOFF_SCAN
+from quietmark.goe.tracking import OUTLINE_PX
+from quietmark.goe.views import Sampling, moments_s
 
 # The take-off finder reads the outlines from this many scans before a moment to this many after.
 FINDER_BEFORE, FINDER_AFTER = 6, 14
 # A mark may be this many scans from the moment where the finder sees the take-off.
 _MARK_SLACK = 3
 _FARTHEST_SD = 5
-_BANDS, _STRIPES = 4, 3
+OUTLINE_FEATURES = OUTLINE_PX**2 // 2
+_BANDS = 8
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,9 @@ class Graded:
     gaze: np.ndarray | None = None  # (pictures, rows, columns)
 
 
-def grade(model: Predictor, pictures: np.ndarray | None, kinematics: np.ndarray) -> Graded:
+def grade(
+    model: Predictor, pictures: np.ndarray | None, outlines: np.ndarray, kinematics: np.ndarray
+) -> Graded:
     """`kinematics` count only where all three are there, and are like those seen in training."""
     settings = model.settings
     centre, spread = settings.get("kinematics", (np.nan, np.nan))
@@ -44,7 +50,8 @@ def grade(model: Predictor, pictures: np.ndarray | None, kinematics: np.ndarray)
         moments, gaze = attention[0, :, 0], maps[0][0] if maps else None
     else:
         maps = model.run("backbone", pictures)
-        moments = model.run("moments", pool(maps[0])[None])[0][0]
+        features = describe(maps[0], outlines, Sampling.model_validate(settings["sampling"]))
+        moments = model.run("moments", features[None])[0][0]
         from_video = combined = settings["mean_grade"] + moments.sum()
         if "gaze_prior" in settings:
             looks = model.run("gaze", maps[0].reshape(-1, maps[0].shape[-1]))[0]
@@ -55,15 +62,18 @@ def grade(model: Predictor, pictures: np.ndarray | None, kinematics: np.ndarray)
     return Graded(best, from_video, known, moments, gaze)
 
 
-def pool(maps: np.ndarray) -> np.ndarray:
-    """(pictures, features): means over a coarse grid, as changes from the clip's own average.
+def describe(maps: np.ndarray, outlines: np.ndarray, sampling: Sampling) -> np.ndarray:
+    """For each picture, the skater's outline and then a backbone's maps on a coarse grid.
 
-    Costume and rink stay the same throughout a clip, and so drop out. The left and right sides
-    are added, so that the direction of travel matters less.
+    Both are changes from the clip's own average, so costume and rink drop out. The left and right
+    sides are added, so that the direction of travel matters less.
     """
-    bands = [part.mean(axis=1) for part in np.array_split(maps, _BANDS, axis=1)]
-    stripes = [part.mean(axis=2) for part in np.array_split(np.stack(bands, 1), _STRIPES, axis=2)]
-    features = np.stack([stripes[0] + stripes[2], stripes[1]], axis=1).reshape(len(maps), -1)
+    scans = np.round(TAKEOFF_SCAN + SCAN_HZ * moments_s(sampling)).astype(int)
+    shapes = outlines[scans.clip(0, len(outlines) - 1)].astype(np.float32) / 255
+    shapes = (shapes + shapes[:, :, ::-1])[:, :, : OUTLINE_PX // 2]
+    bands = [part.mean(axis=1) for part in np.array_split(maps, min(_BANDS, maps.shape[1]), axis=1)]
+    left, middle, right = (part.mean(axis=2) for part in np.array_split(np.stack(bands, 1), 3, 2))
+    features = np.hstack([part.reshape(len(maps), -1) for part in (shapes, left + right, middle)])
     return features - features.mean(axis=0)
 
 

@@ -1,10 +1,10 @@
 """A first, coarse look at a clip: where the skater is, their outline, and the kind of scene."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from quietmark.core.task import Columns
 from quietmark.goe import tracking
 from quietmark.readers.video import Clip, read_frames
 
@@ -35,7 +35,7 @@ class Scan:
         }
 
     @classmethod
-    def of_arrays(cls, arrays: Columns) -> "Scan":
+    def of_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Scan":
         track = tracking.Track(arrays["time_s"], arrays["centre"], *arrays["square"])
         return cls(track, arrays["outlines"], arrays["scene"])
 

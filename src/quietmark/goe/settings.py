@@ -6,21 +6,13 @@ from pydantic import Field, model_validator
 
 from quietmark.core.settings import Strict
 from quietmark.core.task import TrainSettings
+from quietmark.goe.views import Sampling
 
 
 class Simulation(Strict):
     skaters: int = Field(ge=1)
     jumps_each: int = Field(ge=1)
     watched: int = Field(ge=0)
-
-
-class Sampling(Strict):
-    """Which pictures of the eight seconds around take-off a network sees."""
-
-    frames: int = Field(ge=4, le=240)
-    size_px: int = Field(ge=32, le=448, multiple_of=32)
-    focus: float = Field(ge=0, le=0.9)
-    follow: bool
 
 
 class Features(Strict):

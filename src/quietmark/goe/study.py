@@ -70,7 +70,7 @@ def paper_protocol(
         return []
     jumps = examples.take(fitting[: settings.paper_jumps])
     # Hashed and copied for every fold, so only what this network reads.
-    kept = {name: array for name, array in jumps.arrays.items() if name.startswith("v")}
+    kept = {name: array for name, array in jumps.arrays.items() if not name.startswith("frozen")}
     jumps = Examples(jumps.index, kept)
     order = np.arange(len(jumps))
     folds = [(np.delete(order, one), order[[one]]) for one in order]

@@ -156,7 +156,7 @@ class GoeTask:
 def _predict(model: Predictor, arrays: Columns, kinematics: np.ndarray) -> dict[str, Any]:
     settings = model.settings
     pictures = arrays[f"{settings['view']}_pictures"] if "view" in settings else None
-    graded = prediction.grade(model, pictures, kinematics)
+    graded = prediction.grade(model, pictures, arrays["outlines"], kinematics)
     row: dict[str, Any] = {
         "predicted": graded.grade,
         "predicted_from_video": graded.from_video,

@@ -44,7 +44,7 @@ def stand_out(frames: np.ndarray) -> np.ndarray:
 
 def follow(frames: np.ndarray, salience: np.ndarray, time_s: np.ndarray) -> Track:
     count, height, width = salience.shape
-    brightness = _row_quantile(frames.min(axis=-1).astype(np.int16), 0.3)
+    brightness = _row_quantile(frames[..., 1], 0.3)
     on_ice = (brightness / max(1, brightness.max())).astype(np.float32) ** 2
     moving = salience - salience.min(axis=0)  # not a border or a caption
     # Boards are as white as ice, but lie above it.
@@ -80,12 +80,18 @@ def crop(frames: np.ndarray, boxes: np.ndarray, size_px: int) -> np.ndarray:
 
 def outlines(salience: np.ndarray, track: Track) -> np.ndarray:
     """The skater's rough shape in each scanned frame, as bytes."""
-    return crop((255 * salience).astype(np.uint8), track.boxes(track.time_s), OUTLINE_PX)
+    count, height, width = salience.shape
+    steps = track.side * (np.arange(3 * OUTLINE_PX) + 0.5) / (3 * OUTLINE_PX)
+    rows = ((track.top + steps) * height).astype(int).clip(0, height - 1)
+    columns = ((track.boxes(track.time_s)[:, :1] + steps) * height).astype(int).clip(0, width - 1)
+    levels = salience[:, rows].reshape(count, OUTLINE_PX, 3, width).sum(axis=2)
+    cells = np.take_along_axis(levels, columns[:, None], axis=2)
+    return (255 / 9 * (cells[..., ::3] + cells[..., 1::3] + cells[..., 2::3])).astype(np.uint8)
 
 
 def _row_quantile(values: np.ndarray, share: float) -> np.ndarray:
-    sample = np.sort(values[..., ::3], axis=-1)
-    return sample[..., [int(share * sample.shape[-1])]]
+    sample = np.sort(values[..., ::5].astype(np.int32), axis=-1)
+    return sample[..., [int(share * sample.shape[-1])]].astype(np.int16)
 
 
 def _smooth(values: np.ndarray, reach: int) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The paper's network: a VGG whose features are multiplied by a gaze map that it predicts."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -30,7 +31,7 @@ class Design:
 
     @property
     def gaze_cells(self) -> int:
-        return self.size_px >> (self.position or 0)
+        return math.ceil(self.size_px / 2 ** (self.position or 0))
 
 
 def gaze_branch(features: Any, channels: int) -> Any:
@@ -64,7 +65,7 @@ def block(features: Any, number: int, width: int) -> Any:
             kernel_initializer="he_normal",
             name=f"vgg{number}_{layer}",
         )(features)
-    return layers.MaxPooling2D()(features)
+    return layers.MaxPooling2D(padding="same")(features)
 
 
 def build(design: Design) -> keras.Model:
@@ -132,21 +133,21 @@ def train(
         variable.assign(value)
     # Starting from the mean grade, the few steps that there are go to the differences.
     trainer.get_layer("grade").bias.assign([grades.mean()])
-    rng, size, losses = np.random.default_rng(seed), settings.batch_size, []
-    for _ in range(settings.epochs):
+    rng, steps = np.random.default_rng(seed), math.ceil(len(grades) / settings.batch_size)
+    losses = np.zeros((settings.epochs, steps))
+    for epoch in losses:
         # The last batch is filled up from the first, so that one compiled step serves all.
-        order = np.resize(rng.permutation(len(grades)), (-(-len(grades) // size), size))
-        steps = []
-        for rows in order:
+        order = np.resize(rng.permutation(len(grades)), (steps, settings.batch_size))
+        for step, rows in enumerate(order):
             targets = [grades[rows, None].astype(np.float32)]
             if design.position:
                 targets.append(heat_maps(gaze[rows], design.gaze_cells))
             batch = [array[rows].astype(np.float32) for array in inputs]
-            steps.append(trainer.train_on_batch(batch, targets, return_dict=True)["loss"])
-        losses.append(float(np.mean(steps)))
+            epoch[step] = trainer.train_on_batch(batch, targets, return_dict=True)["loss"]
     model = build(design)
     model.set_weights(whole.get_weights())
-    return model, losses
+    model.run_eagerly = True  # tracing would cost more than a fold's few predictions
+    return model, losses.mean(axis=1).tolist()
 
 
 @lru_cache(maxsize=1)

@@ -121,7 +121,9 @@ def read_frames(clip: Clip, time_s: np.ndarray, longest_px: int) -> np.ndarray:
     numbers = clip.frame_at(time_s)
     reformatter = VideoReformatter()  # one for all frames: setting it up costs more than using it
     for number, frame in _decode(clip, np.unique(numbers)):
-        picture = reformatter.reformat(frame, width, height, "rgb24", interpolation="AREA")
+        picture = reformatter.reformat(
+            frame, width, height, "rgb24", interpolation="AREA", threads=1
+        )
         frames[numbers == number] = np.rot90(picture.to_ndarray(), clip.quarter_turns)
     return frames
 

@@ -1,0 +1,89 @@
+"""A small simulated study, taken through the task to a model folder."""
+
+import dataclasses
+
+import pandas as pd
+import pytest
+
+from quietmark.core.examples import Examples
+from quietmark.core.model import Card, Model
+from quietmark.core.task import Context
+from quietmark.goe.settings import Features, Simulation, Training
+from quietmark.goe.simulate import film_skater
+from quietmark.goe.task import TASK
+from quietmark.lab.bench import Bench
+from quietmark.lab.export import export
+
+
+@pytest.fixture(scope="session")
+def examples(tmp_path_factory):
+    root = tmp_path_factory.mktemp("study")
+    drafts = TASK.simulate(root, Simulation(skaters=10, jumps_each=3, watched=8), seed=3)
+    recordings = {
+        draft.id: draft.store(root / draft.kind / draft.id, athlete, "train")
+        for athlete, draft in drafts
+    }
+    sampling = {"focus": 0.5, "follow": True}
+    settings = Features(
+        frozen={"frames": 16, "size_px": 96, **sampling},
+        vgg={"frames": 4, "size_px": 32, **sampling},
+    )
+    parts = TASK.features(recordings, lambda name: TASK.preprocess(recordings[name]), settings)
+    return Examples.concat(
+        [part.assign(recording=name, group=recordings[name].about.athlete) for name, part in parts]
+    )
+
+
+@pytest.fixture(scope="session")
+def training():
+    vgg = {"width": 2, "pretrained": False, "position": 2, "epochs": 2, "batch_size": 2}
+    vgg |= {"learning_rate": 0.001, "gaze_weight": 0.01}
+    return Training(folds=5, contenders=["edges", "gaze-vgg"], vgg=vgg, paper_jumps=0)
+
+
+@pytest.fixture(scope="session")
+def context(tmp_path_factory):
+    return Context("2a", "simulated", 3, tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def bench(context):
+    return Bench(TASK, context.seed, context.cache)
+
+
+@pytest.fixture(scope="session")
+def contenders(training, context):
+    return {candidate.name: candidate for candidate in TASK.candidates(training, context)}
+
+
+@pytest.fixture(scope="session")
+def held_out(bench, contenders, examples) -> pd.DataFrame:
+    return bench.cross_validate(contenders["edges"], examples, bench.folds(examples, 5)).table
+
+
+@pytest.fixture(scope="session")
+def ship(tmp_path_factory, contenders, examples, held_out, training, context):
+    def shipped(name, data="simulated"):
+        fit = contenders[name].fit(examples, {})
+        settings, notes = TASK.finish(fit, held_out, training, context)
+        card = Card(
+            name="goe-2a", task="goe", domain="2a", candidate=name, data=data, profile="smoke",
+            data_hash="", athletes=10, examples=len(examples), split="by athlete", notes=notes,
+        )  # fmt: skip
+        folder = tmp_path_factory.mktemp("model")
+        export(TASK, dataclasses.replace(fit, settings=settings), card, examples, folder)
+        return Model(folder)
+
+    return shipped
+
+
+@pytest.fixture(scope="session")
+def demo(ship):
+    return ship("edges")
+
+
+@pytest.fixture(scope="session")
+def unseen(tmp_path_factory):
+    """The drafts of a skater who is in no training set."""
+    folder = tmp_path_factory.mktemp("unseen")
+    return [each.draft for each in film_skater(folder, seed=99, number=0, jumps=2)]

@@ -1,0 +1,155 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from quietmark import api
+from quietmark.core.examples import Examples
+from quietmark.goe import pretrained, study
+from quietmark.goe.candidates import fit_kinematics
+from quietmark.goe.gaze_targets import NOT_WATCHED, heat_maps
+from quietmark.goe.grades import KINEMATICS
+from quietmark.goe.metrics import conformal_bound
+from quietmark.goe.task import TASK
+from quietmark.goe.views import Sampling, moments_s
+from quietmark.lab.export import SourceModel
+
+
+def rmse(table):
+    return TASK.score({name: column.to_numpy() for name, column in table.items()})["rmse"]
+
+
+def test_the_papers_sampling_is_every_frame():
+    times_s = moments_s(Sampling(frames=240, size_px=224, focus=0, follow=False))
+    assert times_s == pytest.approx((np.arange(-150, 90) + 0.5) / 30)
+
+
+def test_a_conformal_bound_takes_the_rank_that_guarantees_it():
+    assert conformal_bound(np.arange(1.0, 20), 0.9) == 18
+    assert conformal_bound(np.arange(1.0, 10), 0.9) == 9
+    assert conformal_bound(np.arange(1.0, 9), 0.9) is None
+
+
+def test_video_beats_the_constant_on_unseen_skaters(bench, contenders, examples, held_out):
+    constant = bench.cross_validate(contenders["constant"], examples, bench.folds(examples, 5))
+    assert rmse(held_out) < 0.9 * rmse(constant.table)
+
+
+def test_shuffled_grades_cannot_be_learnt(bench, contenders, examples):
+    shuffled = examples.assign(goe=np.random.default_rng(0).permutation(examples.index["goe"]))
+    folds = bench.folds(shuffled, 5)
+    edges, constant = (
+        rmse(bench.cross_validate(contenders[name], shuffled, folds).table)
+        for name in ("edges", "constant")
+    )
+    assert edges > 0.95 * constant
+
+
+def test_kinematics_recover_a_known_law(examples):
+    law = examples.assign(goe=10 * examples.index["height_m"] - 3)
+    predicted = TASK.predict(SourceModel(fit_kinematics(law, {})), law)["predicted"]
+    assert predicted.tolist() == pytest.approx(law.index["goe"].tolist(), abs=0.02)
+
+
+def test_clips_alone_are_enough_to_train(contenders, examples):
+    arrays = {**examples.arrays, "frozen_gaze": np.nan * examples.arrays["frozen_gaze"]}
+    bare = Examples(examples.index.assign(**dict.fromkeys(KINEMATICS, np.nan)), arrays)
+    fit = contenders["edges"].fit(bare, {})
+    assert not {"gaze", "kinematics"} & set(fit.networks)
+    table = TASK.predict(SourceModel(fit), examples)
+    assert table["predicted"].std() > 0.3 and not table["uses_kinematics"].any()
+
+
+def test_gaze_lands_on_the_skater(examples):
+    places = examples.arrays["frozen_gaze"]
+    assert np.isfinite(places[..., 0]).any(axis=(1, 2)).sum() == 8
+    assert np.nanmedian(np.abs(places[..., 0] - 0.5)) < 0.1
+    is_judge = examples.arrays["viewers"][:, None, :, 0]
+    judges, skaters = (
+        np.nanmean(np.where(is_judge == is_one, places[..., 1], np.nan)) for is_one in (1, 0)
+    )
+    assert judges > skaters  # lower down
+
+
+def test_heat_maps_peak_at_each_viewer():
+    nobody = [np.nan, np.nan]
+    seen, unseen = heat_maps(np.array([[[0.3, 0.8], [0.9, 0.1], nobody], [nobody] * 3]), 8)
+    assert np.argwhere(seen == 1).tolist() == [[0, 7], [6, 2]]
+    assert seen[6, 3] == pytest.approx(np.exp(-0.72))
+    assert (unseen == NOT_WATCHED).all()
+
+
+def test_the_focal_loss_is_the_papers_equation():
+    from quietmark.goe.vgg import focal_loss
+
+    heat, predicted = np.float32([1, 1, 0.5, 0, NOT_WATCHED]), np.float32([0.6, 0.9, 0.4, 0.2, 0.7])
+    hits = 0.4**2 * np.log(0.6) + 0.1**2 * np.log(0.9)
+    misses = 0.5**4 * 0.4**2 * np.log(0.6) + 0.2**2 * np.log(0.8)
+    assert float(focal_loss(heat, predicted)) == pytest.approx(-(hits + misses) / 2, rel=1e-5)
+
+
+def test_the_papers_network_ships_and_repeats(ship, contenders, examples, unseen):
+    model = ship("gaze-vgg")
+    assert model.card.export_error < 1e-4
+    # The second fit reuses the compiled model, and must start from the same state.
+    again = TASK.predict(SourceModel(contenders["gaze-vgg"].fit(examples, {})), examples)
+    first = TASK.predict(model, examples)
+    assert again["predicted"].tolist() == pytest.approx(first["predicted"].tolist(), abs=1e-4)
+    answer = api.goe(unseen[0].files[0], model=model.folder)
+    assert sum(moment.weight for moment in answer.timeline) == pytest.approx(1, abs=1e-3)
+    assert "Key frames" in answer.report()
+
+
+def test_the_papers_tables_cover_every_variant():
+    variants = {variant for variant, _ in study.TABLE_10.values()}
+    assert len(variants) == 9
+    from quietmark.goe import vgg
+
+    for position, cells in zip(study.TABLE_11, (16, 8, 4, 2), strict=True):
+        design = vgg.Design(4, 32, 1, position, attention=True)
+        assert vgg.build(design).output_shape[2][1:] == (4, cells, cells)
+
+
+def test_full_vgg16_takes_a_step_from_imagenet_weights(examples, training):
+    from quietmark.goe import vgg
+
+    if (path := pretrained.weights_file(pretrained.VGG16)) is None:
+        pytest.skip("VGG16's weights cannot be downloaded")
+    settings = training.vgg.model_copy(update={"width": 64, "pretrained": True, "epochs": 1})
+    watched = examples.take(np.flatnonzero(examples.arrays["viewers"][:, 0, 0] == 1)[:2])
+    inputs = watched.arrays["vgg_pictures"], np.zeros((2, 3))
+    grades, gaze = watched.index["goe"].to_numpy(), watched.arrays["vgg_gaze"]
+    model, losses = vgg.train(vgg.Design(4, 32, 64, 2, True), settings, 0, inputs, grades, gaze)
+    stack = [layer for layer in model.layers if layer.name.startswith("vgg")]
+    assert sum(layer.count_params() for layer in stack) == 14_714_688
+    stored = pretrained.read_weights(path, ("features.28.weight",))["features.28.weight"]
+    moved = np.abs(stack[-1].get_weights()[0] - stored.transpose(2, 3, 1, 0)).max()
+    assert np.isfinite(losses).all() and 0 < moved <= 1.01 * settings.learning_rate
+
+
+def test_resnet_features_respond_to_the_skater(training, context, examples):
+    if pretrained.weights_file(pretrained.RESNET18) is None:
+        pytest.skip("ResNet-18's weights cannot be downloaded")
+    (*_, resnet) = TASK.candidates(
+        training.model_copy(update={"contenders": ["resnet18"]}), context
+    )
+    predicted = TASK.predict(SourceModel(resnet.fit(examples, {})), examples)["predicted"]
+    assert np.corrcoef(predicted, examples.index["goe"])[0, 1] > 0.9
+
+
+def test_with_no_hub_the_contest_goes_on(training, tmp_path):
+    settings = training.model_copy(update={"contenders": ["edges", "resnet18"]})
+    script = (
+        "import sys; from quietmark.goe import candidates, settings;"
+        "chosen = candidates.candidates(settings.Training.model_validate_json(sys.argv[1]), 0);"
+        "print(*[each.name for each in chosen])"
+    )
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+    done = subprocess.run(
+        [sys.executable, "-c", script, settings.model_dump_json()],
+        env=os.environ | offline, capture_output=True, text=True, check=True,
+    )  # fmt: skip
+    assert done.stdout.split() == ["constant", "kinematics", "edges"]
+    assert "resnet18 was left out" in done.stderr
