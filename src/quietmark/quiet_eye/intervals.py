@@ -14,7 +14,9 @@ def runs(mask: np.ndarray, join_under: int = 0) -> np.ndarray:
 def covered(spans: np.ndarray, count: int) -> np.ndarray:
     """The mask that is true inside any (start, stop)."""
     change = np.zeros(count + 1, dtype=np.int8)
-    np.add.at(change, np.clip(spans, 0, count), np.array([1, -1], np.int8))
+    starts, stops = np.clip(spans, 0, count).T
+    np.add.at(change, starts, 1)
+    np.add.at(change, stops, -1)
     return np.cumsum(change[:-1], dtype=np.int8) > 0
 
 
