@@ -24,7 +24,7 @@ _SIUS = {
     0: "shooter", 1: "primary", 2: "match", 4: "secondary", 6: "clock", 8: "x_mm", 9: "y_mm",
     13: "demonstration",
 }  # fmt: skip
-_SIUS_START = re.compile(rb"( *[\d.,]+ */){6} *\d\d?:\d\d:\d\d")
+_TIME_OF_DAY = re.compile(rb" *\d\d?:\d\d:\d\d")
 _DAY_S = 86_400
 
 
@@ -45,8 +45,10 @@ def first_sius_row(start: bytes) -> tuple[int, str, int] | None:
     for number, line in enumerate(lines[:10]):
         for separator in ";\t,|":
             cells = line.split(separator.encode())
-            if len(cells) >= 20 and _SIUS_START.match(b"/".join(cells[:7])):
+            if len(cells) >= 20 and _TIME_OF_DAY.match(cells[6]):
                 return number, separator, len(cells)
+        if len(re.findall(rb"[^;\t,|]+", line)) >= 20:
+            break  # the header of some other wide table
     return None
 
 
