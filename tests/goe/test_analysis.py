@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from quietmark import api
 from quietmark.errors import Refusal
 from quietmark.goe import rink
 from quietmark.goe.grades import KINEMATICS
-from quietmark.goe.preprocess import scan_window
+from quietmark.goe.preprocess import scan, scan_window
 from quietmark.goe.simulate import FRAME_S, film_skater
 from quietmark.goe.task import TASK
 from quietmark.readers.video import read_clip, read_frames
@@ -119,3 +121,13 @@ def test_the_square_follows_a_real_skater(real_data):
     across = {10: 0.46, 50: 0.49, 88: 0.46, 100: 0.28, 112: 0.30, 120: 0.43, 160: 0.54}
     found = np.interp(np.array(list(across)) / 30, track.time_s, track.centre) * 450 / 800
     assert found == pytest.approx(list(across.values()), abs=0.08)
+
+
+@given(st.integers(1, 30), st.integers(1, 30), st.integers(1, 12), st.integers(0, 255))
+def test_any_frames_can_be_scanned(height, width, count, brightest):
+    frames = np.random.default_rng(0).integers(
+        0, brightest + 1, (count, height, width, 3), np.uint8
+    )
+    seen = scan(frames, np.arange(count) / 15)
+    assert np.isfinite(seen.scene).all() and seen.outlines.shape == (count, 16, 16)
+    assert ((seen.track.centre >= 0) & (seen.track.centre <= width / height)).all()

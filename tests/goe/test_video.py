@@ -83,10 +83,11 @@ def test_a_rotation_tag_turns_the_picture_anticlockwise(tmp_path, rotation, size
     assert frame[corner].min() > 240
 
 
-def test_a_phones_capture_rate_gives_the_slow_motion(tmp_path):
-    tags = {"com.android.capture.fps": "240.000000"}
+@pytest.mark.parametrize(("tag", "slower"), [("240.000000", 8), ("60", 1), ("nan", 1)])
+def test_a_phones_capture_rate_gives_the_slow_motion(tmp_path, tag, slower):
+    tags = {"com.android.capture.fps": tag}
     clip = read_clip(write(tmp_path / "a.mp4", np.arange(30) / 30, tags=tags))
-    assert (slow_motion_of(clip, None), slow_motion_of(clip, 2)) == (8, 2)
+    assert (slow_motion_of(clip, None), slow_motion_of(clip, 2)) == (slower, 2)
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".m3u8", ".ffconcat"])

@@ -9,7 +9,9 @@ from quietmark.readers.video import Clip
 
 GRAVITY_MS2 = 9.81
 # Quadruple jumps last about 0.7 s. The limits leave room for marks that are a few frames out.
-SHORTEST_AIR_S, UNUSUAL_AIR_S, LONGEST_AIR_S = 0.1, 0.8, 0.95
+SHORTEST_AIR_S, UNUSUAL_AIR_S, LONGEST_AIR_S = 0.2, 0.8, 0.95
+# Phones tag ordinary clips too, and drop frames from them in poor light.
+_SLOW_MOTION_HZ = 100
 # Around take-off: a clip with less than this does not show a whole jump.
 LEAST_BEFORE_S, LEAST_AFTER_S = 1.0, 1.5
 
@@ -49,7 +51,9 @@ def slow_motion_of(clip: Clip, given: float | None) -> float:
     """Seconds of the clip for each real second: as given, or from the camera's tag, or 1."""
     if given is not None:
         return given
-    return max(1, round(clip.capture_hz / clip.rate_hz)) if clip.capture_hz else 1
+    if clip.capture_hz is None or clip.capture_hz < _SLOW_MOTION_HZ:
+        return 1
+    return max(1, round(clip.capture_hz / clip.rate_hz))
 
 
 def check_marks(clip: Clip, takeoff_s: float | None, landing_s: float | None) -> None:

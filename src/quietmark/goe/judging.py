@@ -58,7 +58,7 @@ def look(
     rivals = np.where(np.abs(time_s - time_s[best]) > 2 * slow_motion, evidence, -np.inf)
     if rivals.max() > max(_RIVAL_SHARE * evidence[best], model.settings["least_evidence"]):
         _require_familiar(model, window)
-        first_s, second_s = sorted(time_s[[best, rivals.argmax()]])
+        first_s, second_s = sorted(time_s[[best, int(rivals.argmax())]])
         raise Declined(
             f"There may be a jump at {first_s:.1f} s and at {second_s:.1f} s. "
             "Choose one with --takeoff-s."

@@ -138,8 +138,10 @@ def _backdrop(ice_edge_px: int, rng: np.random.Generator) -> Image.Image:
         colour, letters = _colour(rng, 0, 220), rng.integers(4, 10)
         for x in left + rng.integers(30) + 12 * np.arange(letters):
             box = (x, boards_px + rng.integers(4, 9), x + rng.integers(4, 10), ice_edge_px - 8)
-            (pen.ellipse, pen.rectangle)[rng.integers(2)](box, outline=colour, width=3)
-    return Image.fromarray(np.hstack([image, np.asarray(image)[:, :WIDTH_PX]]))
+            (pen.ellipse, pen.rectangle)[rng.integers(2)](
+                list(map(int, box)), outline=colour, width=3
+            )
+    return Image.fromarray(np.hstack([np.asarray(image), np.asarray(image)[:, :WIDTH_PX]]))
 
 
 def _colour(rng: np.random.Generator, low: int, high: int) -> Colour:

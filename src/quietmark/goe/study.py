@@ -102,7 +102,8 @@ def paper_protocol(
     }
     protocol = (
         f"paper protocol: leave-one-out on {len(jumps)} jumps with no mark below 0. It chooses "
-        "nothing. The paper's figures are for its own real jumps, and do not compare."
+        "nothing. The paper's figures are for its own real jumps, and do not compare. "
+        "Leaving one out makes a constant's rank correlation -1."
     )
     return [
         Exhibit(f"paper-table-{number}", f"{about} {protocol}", pd.DataFrame([*rows, constant]))

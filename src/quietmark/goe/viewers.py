@@ -56,5 +56,5 @@ def watch(
         xy_px[look] = 0.65 * path.mean(axis=0) + 0.35 * path + rng.normal(0, 1.5, 2)
         if start:
             xy_px[start] = (xy_px[start - 1] + xy_px[start]) / 2
-        start = look.stop + (rng.integers(6, 16) if rng.random() < 0.12 else 0)
+        start = look.stop + (int(rng.integers(6, 16)) if rng.random() < 0.12 else 0)
     return xy_px + rng.normal(0, 0.2, xy_px.shape)

@@ -84,7 +84,8 @@ def read_clip(path: Path) -> Clip:
     return Clip(
         path,
         time_s,
-        *(size[::-1] if turns % 2 else size),  # type: ignore[call-arg]
+        width_px=size[turns % 2],
+        height_px=size[1 - turns % 2],
         simulated=tags.get("comment") == SIMULATED_TAG,
         capture_hz=_rate(tags.get("com.android.capture.fps", "")),
         quarter_turns=turns,
