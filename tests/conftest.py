@@ -64,7 +64,7 @@ def darts_path(built_once):
 @pytest.fixture
 def new_darts(darts_path, tmp_path):
     """An empty workspace of a sport that trains in no time."""
-    return Workbench.at(tmp_path / "workspace", PYTHONPATH=darts_path).init()
+    return Workbench.at(tmp_path / "new" / "workspace", PYTHONPATH=darts_path).init()
 
 
 @pytest.fixture

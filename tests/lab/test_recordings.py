@@ -39,6 +39,7 @@ def test_adding_is_all_or_nothing_and_catches_copies(new_darts, tmp_path):
     workbench.commit()
     tracked = workbench.run("git", "ls-files", "data").split()
     assert Counter(name.rsplit(".")[-1] for name in tracked) == {"dvc": 5, "md": 1}
+    assert workbench.run("dvc", "stage", "list", "--all", "--name-only").count(".dvc") == 5
     assert not workbench.run("git", "grep", "-i", "athlete [0-9]", fails=True)
 
     shutil.rmtree(workbench.root / "data/raw/throws" / stored[0]["id"])

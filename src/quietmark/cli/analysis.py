@@ -90,7 +90,8 @@ def inspect(file: Path, rate_hz: float | None, as_json: bool) -> None:
         return
     for name, value in facts.items():
         shown = ", ".join(map(str, value)) if isinstance(value, list | tuple) else value
-        print_line(f"{name:<12} {shown}")
+        if shown not in ("", None):
+            print_line(f"{name:<{max(map(len, facts))}}  {shown}")
 
 
 COMMANDS = [*map(_task_command, task_names()), gaze_study, inspect]

@@ -15,7 +15,7 @@ from quietmark.core.task import Exhibit, Task
 from quietmark.lab.bench import TrialLog
 from quietmark.lab.contest import Contest, Standing
 from quietmark.lab.scoring import columns_of, describe
-from quietmark.lab.splits import SPLIT_WORDING, split_unit
+from quietmark.lab.splits import split_unit
 from quietmark.reports.figures import BLUE, GREEN, GREY, new_figure
 from quietmark.reports.page import Section, render_page
 
@@ -108,17 +108,18 @@ def _test_exhibits(
     table = next(iter(tests.values()))
     caption = (
         f"The winner and the baselines on {table['athlete'].nunique()} test athlete(s), "
-        f"{len(table)} examples; intervals resample {SPLIT_WORDING[split_unit(table)]}. "
+        f"{len(table)} examples, resampled by {split_unit(table)} for the intervals. "
         "These decide nothing."
     )
     return [Exhibit("test-athletes", caption, _leaderboard(scores))]
 
 
 def _leaderboard(scores: Mapping[str, Scores]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"candidate": candidate} | {name: describe(score) for name, score in own.items()}
+    described = {
+        candidate: {name: describe(score) for name, score in own.items()}
         for candidate, own in scores.items()
-    )
+    }
+    return pd.DataFrame(described).reset_index(names="score")
 
 
 def _scores_by(unit: str, task: Task, held_out: pd.DataFrame) -> pd.DataFrame:
@@ -216,4 +217,7 @@ def _rows(table: pd.DataFrame) -> Any:
             return None
         return float(f"{cell:.4g}") if isinstance(cell, float) else cell
 
-    return [{name: shown(cell) for name, cell in row.items()} for row in table.to_dict("records")]
+    return [
+        {str(name).replace("_", " "): shown(cell) for name, cell in row.items()}
+        for row in table.to_dict("records")
+    ]

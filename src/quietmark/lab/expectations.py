@@ -23,7 +23,10 @@ content="default-src 'none'; img-src 'self' file: data:; style-src 'unsafe-inlin
 <style>body { font: 15px/1.5 system-ui, sans-serif; margin: 1.5rem; color: #1c2733 }
 table { border-collapse: collapse } td, th { padding: .3rem .7rem; text-align: left;
 vertical-align: top; border-bottom: 1px solid #dde3e8 } .badge { font-weight: 600 }
-.modal, button, footer, nav, .navigation-panel-wrapper, .nav { display: none }</style>"""
+h5, h6 { font-size: 1rem; margin: 1rem 0 .3rem } .text-danger { color: #d55e00 }
+.fa-check-circle::before { content: "\\2713" } .fa-times::before { content: "\\2717" }
+.modal, button, footer, nav, .nav, .card, .collapse, [data-toggle=collapse] { display: none }
+</style>"""
 
 
 def failed_checks(

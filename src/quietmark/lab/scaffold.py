@@ -13,9 +13,10 @@ from quietmark.workspace import Workspace
 
 GITIGNORE = """\
 # Athletes' data, and all that is made from it, belongs to DVC. Only pointers go into git.
-/data/*
+# DVC takes a bare * to match the folder itself, and would then see no pointer in it.
+/data/?*
 !/data/raw/
-/data/raw/*/*
+/data/raw/*/?*
 !/data/raw/*/*.dvc
 !/data/raw/*/README.md
 /models/
