@@ -42,13 +42,16 @@ class Server:
     def family(self) -> list[psutil.Process]:
         return [self.process, *self.process.children(recursive=True)]
 
-    def memory_mb(self) -> float:
-        """The sum of the resident sets, which counts a shared library once for each process."""
-        total = 0
+    def memory_mb(self) -> np.ndarray:
+        """Resident memory with each library counted once, and then once for each process."""
+        resident, own, libraries = 0, 0, {}
         for member in self.family():
             with contextlib.suppress(psutil.NoSuchProcess):
-                total += member.memory_info().rss
-        return total / 1e6
+                for mapped in member.memory_maps():
+                    resident, own = resident + mapped.rss, own + mapped.anonymous
+                    shared = mapped.rss - mapped.anonymous
+                    libraries[mapped.path] = max(libraries.get(mapped.path, 0), shared)
+        return np.array([own + sum(libraries.values()), resident]) / 1e6
 
 
 @contextlib.contextmanager

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import httpx
+import numpy as np
 
 from benchmarks.club_load import Server, Tally, replay_of, sample_of, served, stream_lane, watch
 from quietmark.workspace import Workspace
@@ -45,8 +46,9 @@ async def soak(workspace: Workspace, minutes: float, lanes: int) -> None:
             began_s = time.monotonic()
             while True:
                 minute = int((time.monotonic() - began_s) // 60)
-                peaks_mb[minute] = max(peaks_mb.get(minute, 0), server.memory_mb())
-                await asyncio.sleep(0.25)
+                now_mb = await asyncio.to_thread(server.memory_mb)
+                peaks_mb[minute] = np.maximum(peaks_mb.get(minute, 0), now_mb)
+                await asyncio.sleep(0.5)
 
         async with asyncio.TaskGroup() as group:
             chores = (measure(), watch(server), upload_by_turns(workspace, server, uploads))
@@ -61,11 +63,13 @@ async def soak(workspace: Workspace, minutes: float, lanes: int) -> None:
             await asyncio.sleep(20)  # the last streams are analysed
             for task in beside:
                 task.cancel()
+    most_mb, summed_mb = np.max(list(peaks_mb.values()), axis=0)
     print(
         f"{minutes:g} minutes, {lanes} IMU lanes and one EOG, {len(tally.latencies_s)} packets, "
-        f"{len(uploads)} uploads: at most {max(peaks_mb.values()):.0f} MB (target 500)."
+        f"{len(uploads)} uploads: at most {most_mb:.0f} MB (target 500); {summed_mb:.0f} MB if "
+        "a library is counted again for each process that shares it."
     )
-    print("Each minute's most:", *(f"{peak_mb:.0f}" for peak_mb in peaks_mb.values()))
+    print("Each minute's most:", *(f"{peak_mb[0]:.0f}" for peak_mb in peaks_mb.values()))
 
 
 def main() -> None:

@@ -130,7 +130,7 @@ def test_the_lab_takes_the_export_which_holds_only_what_was_reviewed(club, sampl
     impacts = pd.read_csv(samples.imu.labels("impacts"))
     assert list(drafts["shot"][0].labels["impacts"].x_mm) == pytest.approx(list(impacts.x_mm))
     assert drafts["goe"][0].details["goe"] == -2
-    assert drafts["goe"][0].id == samples.clip.id
+    assert drafts["goe"][0].files[0].read_bytes() == samples.clip.files[0].read_bytes()
 
 
 def test_an_unreviewed_release_of_the_models_is_no_label():
@@ -151,7 +151,7 @@ def test_an_unreviewed_release_of_the_models_is_no_label():
 
 def test_the_service_outlives_its_worker(club, samples):
     family = psutil.Process(club.process.pid).children(recursive=True)
-    (worker,) = (each for each in family if "quietmark.club.jobs" in each.cmdline())
+    (worker,) = (each for each in family if "quietmark.club.jobs" in str(each.cmdline()))
     worker.kill()
     wait_for(lambda: worker.status() == psutil.STATUS_ZOMBIE and worker.num_threads() == 1)
     assert club.post("shots", samples.imu.files)["shots"]

@@ -148,7 +148,7 @@ def test_the_live_view_shows_shots_and_a_stall_and_a_timer(page, club, samples):
             sensor.send(seq, packet.rows)
             if sensor.of_kind("shot"):
                 break
-        expect(page.get_by_role("listitem")).to_contain_text(sensor.of_kind("shot")[0]["text"])
+        expect(page.locator("li.shot")).to_contain_text(sensor.of_kind("shot")[0]["text"])
         expect(signal).to_contain_text("Sensor stalled")
         sensor.end()
     expect(signal).to_contain_text("Ended")
@@ -156,7 +156,7 @@ def test_the_live_view_shows_shots_and_a_stall_and_a_timer(page, club, samples):
     press(page, "Play a simulated archer")
     expect(signal).to_contain_text(re.compile(r"\d\.\d s"))
     press(page, "Release now")
-    expect(page.get_by_role("listitem").first).to_contain_text("Quiet Eye")
+    expect(page.locator("li.shot").first).to_contain_text("Quiet Eye")
 
 
 def test_a_warning_sounds_and_shows_only_while_it_is_fresh(page):

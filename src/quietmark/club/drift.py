@@ -2,11 +2,14 @@
 
 import statistics
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
 from quietmark.club.history.records import Entry
-from quietmark.core.model import Model
+
+if TYPE_CHECKING:
+    from quietmark.core.model import Model
 
 RECENT_RECORDINGS = 10
 FEWEST_VALUES = 5
@@ -25,7 +28,7 @@ class Drift(BaseModel):
     drifted: bool
 
 
-def find_drift(models: Mapping[str, Model], entries: Sequence[Entry]) -> list[Drift]:
+def find_drift(models: Mapping[str, "Model"], entries: Sequence[Entry]) -> list[Drift]:
     """`entries` has the latest first. A model answers only for the recordings that it judged."""
     found = []
     for name, model in models.items():

@@ -61,7 +61,8 @@ def _row(
     names = [f"{folder}/{name}" for name in recording.files]
     files |= zip(names, history.files(recording), strict=True)
     known = options_of(recording.task, "AddOptions").model_fields
-    row = {"file": "|".join(names), "athlete": recording.athlete_id, "date": recording.date}
+    row: dict[str, Any] = {"file": "|".join(names), "athlete": recording.athlete_id}
+    row["date"] = recording.date
     row |= {name: value for name, value in recording.options.items() if name in known}
     for option, attachment in history.attachments(recording.id).items():
         if option in known:

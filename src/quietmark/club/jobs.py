@@ -1,5 +1,6 @@
 """The worker process: all that reads a recording or draws a plot."""
 
+import gc
 import os
 import sys
 import traceback
@@ -21,7 +22,7 @@ from quietmark.errors import Refusal
 from quietmark.workspace import open_models
 
 # Memory that a large file took is not all handed back, so past this the process is replaced.
-_BLOATED_BYTES = 260 * MB
+_BLOATED_BYTES = 230 * MB
 _NICENESS = 10
 
 _models: dict[str, Model] = {}
@@ -115,13 +116,11 @@ def main() -> None:
     for task in task_names():
         load_analysis(task)
     process = psutil.Process()
+    gc.freeze()
     for line in sys.stdin.buffer:
         reply = _run(line) | {"is_bloated": process.memory_info().rss > _BLOATED_BYTES}
         replies.write(
             to_json(reply, inf_nan_mode="null", fallback=lambda each: each.item()) + b"\n"
         )
         replies.flush()
-
-
-if __name__ == "__main__":
-    main()
+        gc.collect()  # a plot is a knot of references

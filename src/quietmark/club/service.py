@@ -31,11 +31,12 @@ def create_service(champions: Path) -> Any:
     @bentoml.asgi_app(app)
     class Quietmark:
         @bentoml.on_deployment
-        def prepare() -> None:  # type: ignore[misc]
+        def prepare() -> None:
             _prepare()
 
-    Quietmark.add_asgi_middleware(Guard, get_key=lambda: app.state.club.key)
-    return Quietmark
+    service: Any = Quietmark
+    service.add_asgi_middleware(Guard, get_key=lambda: app.state.club.key)
+    return service
 
 
 def _prepare() -> None:

@@ -30,8 +30,8 @@ def series_title(entry: Entry) -> str:
     """Simulated recordings never share a trend with real ones."""
     parts = (
         sport_of(entry.task).title,
-        entry.summary and entry.summary.series,
-        entry.facts.get("simulated") and "simulated",
+        entry.summary.series if entry.summary else None,
+        "simulated" if entry.facts.get("simulated") else None,
     )
     return ", ".join(filter(None, parts))
 

@@ -18,6 +18,16 @@ from quietmark.club.errors import Busy
 from quietmark.core.catalogue import PACKAGE_FOLDER
 from quietmark.errors import Refusal
 
+# pandas would load pyarrow wherever the lab has installed it: 35 MB that the club does not use.
+_MAIN = "import sys; sys.modules['pyarrow'] = None; from quietmark.club.jobs import main; main()"
+_FRUGAL = {
+    # glibc then hands a clip's frames back to the system as soon as they are freed.
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": "1000000",
+    "MALLOC_TRIM_THRESHOLD_": "4000000",
+    "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin on the streams' core
+}
+
 
 class Worker:
     """One job at a time, each a function of `jobs.py`, as a line of JSON each way."""
@@ -78,8 +88,8 @@ class Worker:
         # A Bento's own copy of Quietmark is on no path that a new interpreter knows.
         paths = [str(PACKAGE_FOLDER.parent), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", "quietmark.club.jobs", self._champions],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
+            [sys.executable, "-P", "-c", _MAIN, self._champions],
+            env=os.environ | _FRUGAL | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl+C is for the service, which then ends this

@@ -84,7 +84,7 @@ class _Phone:
         logger.warning("The phone has sent nothing for %d s.", _PATIENCE_S)
 
     def _poll(self) -> bool:
-        query = {}
+        query: dict[str, str] = {}
         for sensor, (times, *axes) in self._buffers.items():
             # The phone takes the logarithm of a threshold, so none may be 0.
             since_s = max(self._since_s[sensor], 1e-9)

@@ -1,6 +1,7 @@
 """What a stream needs of a sport."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, Protocol
 
 import numpy as np
@@ -34,4 +35,4 @@ class Sense(Protocol):
 def to_array(rows: Sequence[Sequence[float | None]], columns: Sequence[str]) -> np.ndarray:
     if set(map(len, rows)) - {len(columns)}:
         raise Refusal(f"Each row needs {len(columns)} numbers: {', '.join(columns)}.")
-    return np.array(rows, dtype=float).reshape(-1, len(columns))
+    return np.array(list(chain.from_iterable(rows)), dtype=float).reshape(-1, len(columns))
