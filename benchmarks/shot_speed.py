@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from quietmark.readers.table import write_table
 from quietmark.shot import features
 from quietmark.shot.detect import find_shocks
 from quietmark.shot.disciplines import load_discipline
-from quietmark.shot.live import Lane
+from quietmark.shot.live import Lane, judge_one
 from quietmark.shot.motion import Motion, imu_motion
 from quietmark.shot.session import cut_shots
 from quietmark.shot.simulate import RATE_HZ, SKILLS, draw_shooter, simulate_series
@@ -88,6 +89,14 @@ def live(folder: Path, forest: RandomForestClassifier, row: np.ndarray) -> dict:
     }
 
 
+def one_shot(folder: Path) -> dict:
+    table, impacts = series(1)
+    own = table[(table["time_s"] - impacts["fired_s"][0]).between(-3, 1)].to_numpy()
+    job = partial(judge_one, RATE_HZ, open_models(folder), simulated=True)
+    times_ms = [timed_ms(job, own[:, 0], own[:, 1:4], own[:, 4:])[0] for _ in range(50)]
+    return {"judge_one_ms": round(np.median(times_ms), 2)}
+
+
 def files(folder: Path) -> dict:
     results = {}
     with tempfile.TemporaryDirectory() as scratch:
@@ -107,5 +116,5 @@ def files(folder: Path) -> dict:
 if __name__ == "__main__":
     model = Path(sys.argv[1] if len(sys.argv) > 1 else "models/shot/shot-pistol")
     found, paper_forest, one_row = detection()
-    figures = {"detection": found, "live": live(model, paper_forest, one_row)}
+    figures = {"detection": found, "live": live(model, paper_forest, one_row) | one_shot(model)}
     print(json.dumps({"data": "simulated", **figures, "files": files(model)}, indent=1))

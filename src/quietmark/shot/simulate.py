@@ -31,11 +31,11 @@ class Shooter:
 
 # Set so that each group's mean shot angle is near that of the paper's Table 2.
 SKILLS = {
-    "beginner": Shooter(0.30, 0.018, 0.28, 1.35, 0.22),
-    "intermediate": Shooter(0.24, 0.015, 0.16, 0.90, 0.16),
-    "experienced": Shooter(0.24, 0.014, 0.13, 0.80, 0.17),
-    "professional": Shooter(0.15, 0.012, 0.07, 0.85, 0.10),
-    "sport": Shooter(0.06, 0.010, 0.01, 0.25, 0.033),
+    "beginner": Shooter(0.37, 0.018, 0.25, 1.20, 0.14),
+    "intermediate": Shooter(0.28, 0.015, 0.14, 0.80, 0.11),
+    "experienced": Shooter(0.285, 0.014, 0.11, 0.72, 0.11),
+    "professional": Shooter(0.175, 0.012, 0.06, 0.70, 0.07),
+    "sport": Shooter(0.067, 0.010, 0.01, 0.25, 0.028),
 }
 # Half of the paper's shots must be beginners', going by its overall mean.
 _ROTA = ("beginner", "professional", "intermediate", "beginner", "sport", "experienced", "beginner")
@@ -152,7 +152,9 @@ def _hold(
     corner_hz, tremor_hz = rng.uniform([0.6, 7], [1.1, 11])
     sway = noise(frequency_hz / (frequency_hz + 0.2) / (1 + (frequency_hz / corner_hz) ** 2.5))
     tremor = noise(np.exp(-(((frequency_hz - tremor_hz) / 1.5) ** 2)))
-    unrest = np.exp(np.interp(time_s, fired_s - 1, rng.normal(0, 0.4, len(fired_s))))
+    levels = np.exp(rng.uniform(-1.1, 0.7, len(fired_s)))
+    holds_s = np.column_stack([np.r_[0, fired_s[:-1] + 1.5], fired_s + 0.3])
+    unrest = np.interp(time_s, holds_s.ravel(), levels.repeat(2))
     return sway * shooter.sway_deg * unrest[:, None] + tremor * shooter.tremor_deg
 
 
