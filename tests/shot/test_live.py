@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -117,3 +120,8 @@ def test_an_unreadable_sample_is_a_gap(recorded, models, value):
     spoilt[1200:1203, 2] = value
     without = np.delete(values, range(1200, 1203), axis=0)
     assert stream(spoilt, models, [1201, 1202]) == stream(without, models, [])
+
+
+def test_a_stream_needs_no_pandas():
+    code = "import sys, quietmark.shot.live; assert 'pandas' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)

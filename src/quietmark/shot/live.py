@@ -14,9 +14,9 @@ from quietmark.shot.bias import BLOCK_S, block_of
 from quietmark.shot.detect import Shock, find_shocks
 from quietmark.shot.disciplines import load_discipline
 from quietmark.shot.feedback import Coach, Shot
+from quietmark.shot.firing import imu_firing_times
 from quietmark.shot.motion import EPSILON_S, Motion, check_rate, imu_motion, mounting_matrix
 from quietmark.shot.prediction import choose_model
-from quietmark.shot.preprocess import imu_firing_times
 from quietmark.shot.session import AFTER_S, HISTORY_S, TICKS_PER_S, Session, cut_shots, tick_at
 
 _KEPT_S = HISTORY_S + AFTER_S + 1

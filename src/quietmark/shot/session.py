@@ -55,10 +55,18 @@ class Session:
         self._befores: deque[np.ndarray] = deque(maxlen=HABIT_SHOTS)
         self._afters: deque[np.ndarray] = deque(maxlen=HABIT_SHOTS)
         self._habit_before = self._habit_after = Habit.of([])
+        # A live shot finds its hold's ticks here, and need not work them all out in one packet.
+        self._ticks: dict[int, np.ndarray | None] = {}
 
     def aiming(self, motion: Motion, tick: int) -> np.ndarray | None:
         """The features for a shot 200 ms after this tick; None unless the shooter is aiming."""
-        time_s = tick / TICKS_PER_S
+        if tick not in self._ticks:
+            if len(self._ticks) >= 2 * HOLD_TICKS:
+                del self._ticks[min(self._ticks)]
+            self._ticks[tick] = self._aiming(motion, tick / TICKS_PER_S)
+        return self._ticks[tick]
+
+    def _aiming(self, motion: Motion, time_s: float) -> np.ndarray | None:
         if time_s < self._last_fired_s + QUIET_AFTER_SHOT_S:
             return None
         window = self._up_to(motion, time_s - 2 * EPSILON_S, self.bias.at(time_s))
@@ -91,6 +99,7 @@ class Session:
         window = cut_window(motion, fired_s - BEFORE_S, fired_s, fired_s + AFTER_S, bias_dps)
 
         self._last_fired_s = fired_s
+        self._ticks.clear()
         self.bias.forget(warned_s, fired_s + AFTER_S)
         if before is not None:
             self._befores.append(before)
