@@ -12,10 +12,10 @@ from quietmark.errors import Refusal
 from tests.club.service import everything_in
 
 
-def keep(history, athlete, secret="", inputs=()):
+def keep(history, athlete, secret="", inputs=(), facts=None):
     with history.scratch() as folder:
         (file := folder / "signal.csv").write_text(f"signal {secret}")
-        recording_id = history.add(folder, [file], "shot", {}, {}, {}, athlete)
+        recording_id = history.add(folder, [file], "shot", facts or {}, {}, {}, athlete)
     summary = Summary(
         series="",
         measures={},
@@ -94,6 +94,8 @@ def test_drift_needs_enough_values_and_follows_the_latest(tmp_path):
         return [each.drifted for each in find_drift(models, history.entries())]
 
     keep(history, None, inputs=[9] * 4)
+    assert verdicts() == []
+    keep(history, None, inputs=[9] * 100, facts={"is_sample": True})
     assert verdicts() == []
     keep(history, None, inputs=[9] * 100)
     assert verdicts() == [True]

@@ -30,6 +30,8 @@ class Drift(BaseModel):
 
 def find_drift(models: Mapping[str, "Model"], entries: Sequence[Entry]) -> list[Drift]:
     """`entries` has the latest first. A model answers only for the recordings that it judged."""
+    # The bundled sample says nothing of a club's sensors, however often it is tried.
+    entries = [each for each in entries if not each.facts.get("is_sample")]
     found = []
     for name, model in models.items():
         judged = [each.summary for each in entries if each.summary and each.summary.model == name]

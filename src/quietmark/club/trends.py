@@ -31,7 +31,8 @@ def render(name: str, entries: list[dict[str, Any]]) -> str:
 def _section(title: str, rows: Sequence[dict[str, Any]]) -> Section:
     names = dict.fromkeys(name for row in rows for name in row)
     measures = [name for name in names if name not in ("Date", "Model")]
-    table = [{name: row.get(name) for name in ("Date", *measures, "Model")} for row in rows]
+    columns = ["Date", *measures] + ["Model"] * any(row["Model"] for row in rows)
+    table = [{name: row.get(name) for name in columns} for row in rows]
     if len(rows) < 2:
         return Section(title, ["A trend takes two recordings or more."], rows=table)
     text = []
@@ -49,4 +50,6 @@ def _plot(table: Sequence[dict[str, Any]], name: str) -> "Figure":
     ticks = np.unique(np.linspace(0, len(table) - 1, _MOST_LABELS).round().astype(int))
     axes.set_xticks(ticks, [table[tick]["Date"] for tick in ticks])
     axes.set(title=name, xlim=(-0.5, len(table) - 0.5))
+    if values[known].min() >= 0:
+        axes.set_ylim(bottom=max(axes.get_ylim()[0], -0.02 * axes.get_ylim()[1]))
     return figure

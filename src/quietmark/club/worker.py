@@ -36,6 +36,7 @@ class Worker:
         self._champions = champions
         self._turn = threading.Lock()
         self._places = threading.Semaphore(limits.WAITING_JOBS)
+        self._is_closed = False
         self._process = self._start()
 
     def call(self, job: str, **arguments: Any) -> Any:
@@ -53,9 +54,10 @@ class Worker:
         return reply["value"]
 
     def close(self) -> None:
+        self._is_closed = True
         self._process.kill()
-        with contextlib.suppress(OSError):
-            self._process.communicate()
+        with self._turn:
+            self._bury()
 
     def _exchange(self, request: bytes) -> dict[str, Any]:
         if self._process.poll() is not None:
@@ -81,8 +83,15 @@ class Worker:
         return reply
 
     def _restart(self) -> None:
-        self.close()
+        if self._is_closed:
+            raise Busy("Quietmark is stopping. Try again once it has started.")
+        self._process.kill()
+        self._bury()
         self._process = self._start()
+
+    def _bury(self) -> None:
+        with contextlib.suppress(OSError):
+            self._process.communicate()
 
     def _start(self) -> "subprocess.Popen[bytes]":
         # A Bento's own copy of Quietmark is on no path that a new interpreter knows.

@@ -6,6 +6,8 @@ import { Status, trouble } from "./status.js";
 import { Trace } from "./trace.js";
 
 const SHORTEST_S = 0.1;
+// In a longer view, drift flattens the eye's movements.
+const FIRST_VIEW_S = 180;
 const rounded = (time) => Math.round(time * 1000) / 1000;
 
 export function arrowsEditor(review, signal) {
@@ -54,6 +56,11 @@ export function arrowsEditor(review, signal) {
     trace.cursor = null;
     trace.show((arrow.onset_s ?? arrow.release_s - 2) - 2.5, arrow.release_s + 1.5);
     render();
+  }
+
+  function showFirst() {
+    if (trace.chosen) choose(trace.chosen);
+    else trace.show(trace.first, trace.first + FIRST_VIEW_S);
   }
 
   function addRelease() {
@@ -140,7 +147,7 @@ export function arrowsEditor(review, signal) {
     trace.chosen = trace.arrows.find((arrow) => Math.abs(arrow.release_s - release) < 0.006) ?? trace.arrows[0];
     render();
     if (reading !== (reading = `${options.channel} ${options.rate_hz}`)) {
-      status.attempt("Opening the trace…", () => trace.open().then(() => trace.chosen && choose(trace.chosen)));
+      status.attempt("Opening the trace…", () => trace.open().then(showFirst));
     }
   }
 
@@ -151,8 +158,8 @@ export function arrowsEditor(review, signal) {
       el("h2", "Check each arrow"),
       el(
         "div.row",
-        button("−", () => trace.zoom(2), { ariaLabel: "Zoom out" }),
-        button("+", () => trace.zoom(0.5), { ariaLabel: "Zoom in" }),
+        button("−", () => trace.zoom(3), { ariaLabel: "Zoom out" }),
+        button("+", () => trace.zoom(1 / 3), { ariaLabel: "Zoom in" }),
         button("All", () => trace.show(trace.first, trace.last), { ariaLabel: "Show all" }),
       ),
     ),

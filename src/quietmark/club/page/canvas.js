@@ -44,7 +44,7 @@ export function drawTimeAxis({ pen, width, height }, start, end) {
   const least = ((end - start) * 70) / width;
   const decade = 10 ** Math.floor(Math.log10(least));
   const step = [1, 2, 5, 10].map((each) => each * decade).find((each) => each >= least);
-  for (let tick = Math.ceil(start / step); tick * step < end; tick++) {
+  for (let tick = Math.ceil((start + least / 4) / step); tick * step < end - least / 4; tick++) {
     const x = ((tick * step - start) / (end - start)) * width;
     stroke(pen, [[x, 0], [x, height - AXIS_PX]], "#eef1f4", 1);
     label(pen, `${Number((tick * step).toFixed(2))} s`, x, height - 6, GREY, "center");

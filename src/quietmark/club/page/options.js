@@ -11,6 +11,8 @@ const CHOICES = {
     "air-rifle-10m": "Air rifle, 10 m",
   },
 };
+// The fact of the file that lists an option's likely values.
+const SUGGESTED_BY = { channel: "channels", marker: "marker_labels" };
 const YES_OR_NO = { true: "On", false: "Off" };
 
 /** `review` is from recording.js. */
@@ -48,5 +50,8 @@ export function optionField(name, { task, recording }) {
     : kind === "string" ? el("input", { name, value, autocapitalize: "none" })
     : numberInput({ name, value });
   const inUse = recording.attachments[name] ? `In use: ${recording.attachments[name]}. ` : "";
-  return field(labelOf(name), input, inUse + plain(help ?? ""));
+  const suggestions = recording.facts[SUGGESTED_BY[name]] ?? [];
+  input.setAttribute("list", `${name}-suggestions`);
+  const list = el("datalist", { id: `${name}-suggestions` }, suggestions.map((value) => el("option", { value })));
+  return field(labelOf(name), [input, list], inUse + plain(help ?? ""));
 }

@@ -29,6 +29,8 @@ export function labelOf(option) {
 
 export function plain(text) {
   return text
+    .replace(/give --releases/g, "mark the releases on the trace")
+    .replace(/a qe_onset_s column in the --releases table/, "dragging the line on the trace")
     .replace(COMMAND_SENTENCE, "")
     .replace(OPTION, (_, name) => `“${labelOf(name.replaceAll("-", "_"))}”`);
 }
