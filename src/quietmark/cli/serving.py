@@ -141,6 +141,16 @@ def _open_source(
 ) -> "Source":
     if sum(map(bool, (files, lsl, phyphox))) != 1:
         raise click.UsageError("Give one source: FILES, -, --lsl or --phyphox.")
+    is_file = bool(files) and list(files) != [Path("-")]
+    unused = {
+        "--channel": channel and not (is_file or lsl),
+        "--units": units and not lsl,
+        "--rate-hz": rate_hz and not files,
+        "--releases": releases and not is_file,
+        "--speed": speed != 1 and not is_file,
+    }
+    for option in filter(unused.get, unused):
+        raise click.UsageError(f"{option} is not for this source.")
     channels = [name.strip() for name in channel.split(",")] if channel else None
     if lsl:
         from quietmark.club.feed.lsl import open_outlet
@@ -150,7 +160,7 @@ def _open_source(
         from quietmark.club.feed.phyphox import open_phone
 
         return open_phone(phyphox)
-    if list(files) == [Path("-")]:
+    if not is_file:
         from quietmark.club.feed.lines import open_lines
 
         # Not sys.stdin, which Python cannot close at exit while a thread waits on it.

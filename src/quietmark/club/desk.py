@@ -47,7 +47,9 @@ class Desk:
         with self._history.scratch() as folder:
             found = self._worker.call("sample", task=task, sample=sample, into=folder)
             files = [Path(file) for file in found["files"]]
-            facts = self._worker.call("identify", files=files, task=task)["facts"] | {"is_sample": True}
+            facts = self._worker.call("identify", files=files, task=task)["facts"] | {
+                "is_sample": True
+            }
             attachments = {
                 option: Attachment(f"{option}.csv", text.encode())
                 for option, text in found["tables"].items()

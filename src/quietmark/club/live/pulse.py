@@ -14,15 +14,18 @@ SILENT_S = 0.5
 LATE_S = 0.2
 # A delay that lasts is the sensor's clock having paused, not a backlog.
 _SETTLES_S = 2.0
-_CLOCK_DRIFT = 1e-3
+# A cheap sensor's rate may be this far under its nominal one.
+_CLOCK_DRIFT = 0.03
+_STEPS_TO_CHECK = 50
 _MOST_BEHIND = 50
 _LARGEST = 1e10
 
 
 class Pulse:
-    def __init__(self, frozen_s: float) -> None:
+    def __init__(self, rate_hz: float, frozen_s: float) -> None:
         self.latest_s = -math.inf  # on the sensor's clock
-        self._frozen_s = frozen_s
+        self._rate_hz, self._frozen_s = rate_hz, frozen_s
+        self._first_times_s: list[float] = []
         self._last_values: np.ndarray | None = None
         self._changed_s = -math.inf
         self._is_frozen = False
@@ -49,9 +52,22 @@ class Pulse:
             raise Refusal("The sensor's clock went back, or stands still. Start a new stream.")
         if not len(rows):
             return rows
+        if len(self._first_times_s) <= _STEPS_TO_CHECK:
+            self._check_rate(rows[:, 0])
         self.latest_s = float(rows[-1, 0])
         self._note_arrival(now_s)
         return self._moving(rows)
+
+    def _check_rate(self, time_s: np.ndarray) -> None:
+        """Times in milliseconds would look like a stream of gaps, and bring no feedback at all."""
+        self._first_times_s += time_s.tolist()
+        if len(self._first_times_s) > _STEPS_TO_CHECK:
+            found_hz = 1 / np.median(np.diff(self._first_times_s))
+            if not 1 / 1.5 < found_hz / self._rate_hz < 1.5:
+                raise Refusal(
+                    f"The samples' times give {found_hz:.4g} Hz, not {self._rate_hz:.4g} Hz. "
+                    "Send times in seconds, and the sensor's true rate."
+                )
 
     def _moving(self, rows: np.ndarray) -> np.ndarray:
         # Of an IMU only the gyroscope: it alone says how steady the hold is.
@@ -69,7 +85,7 @@ class Pulse:
         lag_s, quiet_s = now_s - self.latest_s, now_s - (self._heard_s or now_s)
         if quiet_s > SILENT_S:
             self._on_time_s = now_s - 1e-6
-        self._least_lag_s = min(self._least_lag_s + _CLOCK_DRIFT * quiet_s, lag_s)
+        self._least_lag_s = min(self._least_lag_s + _CLOCK_DRIFT * min(quiet_s, SILENT_S), lag_s)
         if now_s - self._on_time_s > _SETTLES_S:
             self._least_lag_s = lag_s
         if lag_s - self._least_lag_s <= LATE_S:

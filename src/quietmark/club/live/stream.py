@@ -24,7 +24,7 @@ class Stream:
     def __init__(self, start: Start, sense: Sense, spool: Spool | None, now_s: float) -> None:
         self.start, self.sense, self.spool = start, sense, spool
         self.order: PacketOrder[tuple[np.ndarray, list[float]]] = PacketOrder(start.seq)
-        self.pulse = Pulse(sense.frozen_s)
+        self.pulse = Pulse(start.rate_hz, sense.frozen_s)
         self.active_s = now_s
         self.connection: object | None = None
         self.rows = self.shots = 0

@@ -30,6 +30,7 @@ export function liveView({ about, signal }) {
     lanes({ lanes }) {
       fill(lost);
       if (!lanes.some((each) => each.stream === chosen)) {
+        chosen = null;
         if (lane) lane.state = "ended";
         // The same lane's next stream, but never a neighbour's, whose tone would mislead.
         const next = lanes.find((each) => !lane || each.lane === lane.stream.lane);

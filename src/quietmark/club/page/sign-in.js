@@ -19,4 +19,4 @@ document.querySelector("form").addEventListener("submit", async (event) => {
 });
 
 // A link from another site comes without the cookie, though this browser may have one.
-if ((await fetch("/api/about")).ok) location.reload();
+if (!location.search && (await fetch("/api/about")).ok) location.replace(`/?again${location.hash}`);
