@@ -26,8 +26,8 @@ log = logging.getLogger(__name__)
 
 # The most shots that a threshold or a constant lag is fitted on.
 TUNING_SHOTS = 400
-BATCH = 32
-PRETRAINING_RATE, FINE_TUNING_RATE = 5e-3, 1e-3
+BATCH, LABELLED = 32, 24
+PRETRAINING_RATE, FINE_TUNING_RATE = 5e-3, 2e-3
 
 
 def candidates(settings: TrainSettings, context: Context) -> list[Candidate]:
@@ -76,7 +76,7 @@ def _constant_lag(
 def fit_threshold(examples: Examples, _: Mapping[str, Any]) -> Fit:
     windows, duration_s = _tuning_set(examples)
     tried = []
-    for width, threshold in itertools.product((4, 8), (2.5, 3, 3.5, 4, 5, 6, 8, 11)):
+    for width, threshold in itertools.product((4, 6, 8, 12), (3, 3.5, 4, 4.5, 5, 6, 8)):
         settings = {"method": "velocity", "width": width, "threshold": threshold, "lag_s": 0.0}
         lag_s, score = _constant_lag(Threshold(settings), windows, duration_s)
         tried.append((score, settings | {"lag_s": lag_s}))
@@ -116,7 +116,7 @@ class DilatedFitter:
             if labelled := lessons.labelled_movements(examples):
                 movement, curves["loss"] = self._fine_tuned(MOVEMENT, movement, labelled, steps)
             release = self._fine_tuned(
-                RELEASE, release, lessons.labelled_releases(examples), steps // 2 + 1
+                RELEASE, release, lessons.labelled_releases(examples), steps // 3 + 1
             )[0]
             settings["releases"] = "real"
         networks = {
@@ -152,13 +152,13 @@ class DilatedFitter:
     def _fine_tuned(
         self, shape: Shape, weights: Weights, labelled: Lessons, steps: int
     ) -> tuple[Weights, list[float]]:
-        """Half of each batch is simulated, so that what no label covers is not forgotten."""
+        """Part of each batch is simulated, so that what no label covers is not forgotten."""
         rng = np.random.default_rng(self.context.seed)
         practice = _practice(shape, self._steps(shape), self.context.seed)
 
         def draw() -> Batch:
             inputs, targets = zip(
-                labelled.draw(rng, BATCH // 2), practice.draw(rng, BATCH // 2), strict=True
+                labelled.draw(rng, LABELLED), practice.draw(rng, BATCH - LABELLED), strict=True
             )
             return np.concatenate(inputs), np.concatenate(targets)
 

@@ -14,6 +14,7 @@ from quietmark.quiet_eye.intervals import runs
 from quietmark.quiet_eye.preprocess import TRACE_HZ, stretches
 from quietmark.quiet_eye.velocities import (
     LEAST_CONTRAST,
+    SCALE_WIDTH,
     SEEN,
     WINDOW,
     Scale,
@@ -31,8 +32,12 @@ SHADOW = 15
 # A scan's tiles overlap by twice this, and each keeps its middle.
 MARGIN = 64
 BATCH = 32
-# Quiet Eye seldom lasts under 300 ms, so a movement that late needs this much more evidence.
+# On a clean signal, the threshold ignores steps under this share of a large movement.
+SMALLEST_SHARE = 0.1
+# Quiet Eye seldom lasts under 300 ms, so a movement later than this needs more evidence.
 USUAL_SHORTEST, LATE_LOGIT = 28, -2.0
+# A faint saccade's chance is spread thin and would lose to a clear one before it.
+FAINT_LOGIT = 0.3
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,9 @@ def _last_movement(
     in_sight = np.logical_and.accumulate(np.isfinite(seen[..., ::-1]), axis=-1)
     usable = (scale.contrast >= LEAST_CONTRAST) & in_sight[..., 0]
     in_sight &= usable[..., None]
-    logits = _movement_logits(model, seen, scale, usable, both_ways=not live)[..., ::-1, 0]
+    logits = (
+        _movement_logits(model, seen, scale, usable, both_ways=not live)[..., ::-1, 0] + FAINT_LOGIT
+    )
     if not live:
         logits[..., : USUAL_SHORTEST - GUARD] += LATE_LOGIT
     log_quiet = -(np.logaddexp(0, logits) * in_sight).sum(axis=1, dtype=float)
@@ -104,9 +111,10 @@ def _movement_logits(
     logits = np.full((*seen.shape, 2), -30, dtype=np.float32)
     width, threshold = model.settings["width"], model.settings["threshold"]
     ahead = width // 2
-    step = seen[..., width:] - seen[..., :-width] - scale.drift[..., None] * width / 8
+    step = seen[..., width:] - seen[..., :-width] - scale.drift[..., None] * width / SCALE_WIDTH
     moving = np.zeros(seen.shape, dtype=bool)
-    moving[..., ahead:-ahead] = np.abs(step) > threshold * scale.noise[..., None]
+    least = np.maximum(threshold * scale.noise, SMALLEST_SHARE * scale.movement)
+    moving[..., ahead:-ahead] = np.abs(step) > least[..., None]
     moving &= usable[..., None]
     ends = moving[..., :-1] & ~moving[..., 1:]
     logits[..., :-1, 0][ends] = 30

@@ -25,7 +25,7 @@ class Shape:
     outputs: int
 
 
-MOVEMENT = Shape("movement", 32, 2, (1, 2, 4, 8, 16, 1, 3), outputs=2)
+MOVEMENT = Shape("movement", 32, 2, (1, 2, 4, 8, 16, 32, 1, 3), outputs=2)
 RELEASE = Shape("release", 24, 4, (1, 2, 4, 8, 16, 32, 1), outputs=1)
 
 
@@ -90,13 +90,11 @@ def train(
     keras.utils.set_random_seed(seed)
     model.set_weights(weights or build(shape, batch[0].shape[1]).get_weights())
     model.optimizer.set_weights(fresh_optimizer)
-    curve = []
-    for part in np.array_split(np.arange(steps), min(steps, CURVE_POINTS)):
-        model.reset_metrics()
-        for step in part:
-            share = (step + 0.5) / steps
-            model.optimizer.learning_rate = peak_rate * min(share / 0.05, (1 - share) / 0.6, 1)
-            loss = model.train_on_batch(*batch)
-            batch = draw()
-        curve.append(float(loss))
-    return model.get_weights(), curve
+    losses = []
+    for step in range(steps):
+        share = (step + 0.5) / steps
+        model.optimizer.learning_rate = peak_rate * min(share / 0.05, (1 - share) / 0.6, 1)
+        losses.append(model.train_on_batch(*batch))
+        batch = draw()
+    parts = np.array_split(losses, min(steps, CURVE_POINTS))
+    return model.get_weights(), [float(part.mean()) for part in parts]

@@ -18,7 +18,7 @@ from quietmark.quiet_eye.velocities import LEAST_CONTRAST, SEEN, WINDOW, network
 Batch = tuple[np.ndarray, np.ndarray]
 UNKNOWN = -1
 # In samples of the trace.
-MOVEMENT_CROP, RELEASE_CROP = 256, 640
+MOVEMENT_CROP, RELEASE_CROP = 384, 640
 RELEASE_REACH = 4
 
 

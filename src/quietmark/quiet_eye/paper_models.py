@@ -127,15 +127,14 @@ def fit_network(
     batches = -(-min(count, settings.windows_per_epoch) // settings.batch)
     curves: dict[str, list[float]] = {}
     for _ in range(settings.epochs):
-        trainer.reset_metrics()
+        learnt = []
         # Full batches only: another shape would be traced again.
         for rows in np.resize(rng.permutation(count), (batches, settings.batch)):
             x, y = augment(rng, windows[rows], masks[rows])
-            learnt = trainer.train_on_batch(x[..., None], y[..., None])
-        trainer.reset_metrics()
+            learnt.append(trainer.train_on_batch(x[..., None], y[..., None]))
         checked = trainer.test_on_batch(windows[watched, :, None], masks[watched, :, None])
         names = ("loss", "accuracy", "validation_loss", "validation_accuracy")
-        for curve, value in zip(names, [*learnt, *checked], strict=True):
+        for curve, value in zip(names, [*np.mean(learnt, axis=0), *checked], strict=True):
             curves.setdefault(curve, []).append(float(value))
     model.set_weights(trainer.get_weights())
     return model, curves

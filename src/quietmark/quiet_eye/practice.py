@@ -12,8 +12,6 @@ from quietmark.quiet_eye.physiology import Rng, log_uniform
 from quietmark.quiet_eye.preprocess import TRACE_HZ, to_trace
 from quietmark.quiet_eye.velocities import WINDOW
 
-# Smaller saccades stay within the 3 degrees that a Quiet Eye may wander.
-SMALLEST_SACCADE_DEG = 3.0
 DURATION_S = 21.0
 
 
@@ -39,12 +37,14 @@ def practice_signal(rng: Rng) -> Practice:
 
 def _eyes(rng: Rng, time_s: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     """The eyes' own signal, its movements' (start, end), and its usual saccade's size."""
-    spread_deg, pause_s = rng.uniform(6, 25), log_uniform(rng, 0.3, 1.5)
+    spread_deg, pause_s = rng.uniform(6, 25), log_uniform(rng, 0.3, 1.3)
     pause_spread, slowness = rng.uniform(0.2, 0.9), rng.uniform(0.9, 1.6)
     corrected, small_share = rng.uniform(0.1, 1), rng.uniform(0, 0.3)
+    # A Quiet Eye may wander by 1 to 3 degrees, and only a signal's larger saccades tell its gain.
+    smallest_deg = float(np.clip(0.15 * spread_deg, 1.5, 3))
     is_vertical = rng.random() < 0.35
     blink_deg = rng.uniform(12, 50) if is_vertical else rng.uniform(-8, 8) * (rng.random() < 0.5)
-    blink_share = rng.uniform(0, 0.3)
+    blink_share, nearby_share = rng.uniform(0, 0.3), rng.uniform(0, 0.25)
     eog = np.zeros(len(time_s))
     saccades: list[tuple[float, float, float]] = []
     movements_s = []
@@ -56,7 +56,7 @@ def _eyes(rng: Rng, time_s: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
             float(physiology.saccade_duration_s(size_deg)) * slowness * rng.lognormal(0, 0.12)
         )
         saccades.append((now_s, now_s + duration_s, size_deg))
-        if abs(size_deg) >= SMALLEST_SACCADE_DEG:
+        if abs(size_deg) >= smallest_deg:
             movements_s.append((now_s, now_s + duration_s))
         now_s, gaze_deg = now_s + duration_s, gaze_deg + size_deg
 
@@ -66,7 +66,7 @@ def _eyes(rng: Rng, time_s: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
             near = slice(*np.searchsorted(time_s, [now_s, now_s + duration_s]))
             height_deg = blink_deg * rng.uniform(0.6, 1.2)
             eog[near] += height_deg * physiology.blink(time_s[near], now_s, duration_s)
-            if abs(height_deg) >= SMALLEST_SACCADE_DEG:
+            if abs(height_deg) >= smallest_deg:
                 movements_s.append((now_s, now_s + 0.95 * duration_s))
             if is_vertical and rng.random() < 0.3:  # the gaze moves behind the lid
                 saccades.append(
@@ -74,9 +74,11 @@ def _eyes(rng: Rng, time_s: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
                 )
             now_s += duration_s
         elif rng.random() < small_share:
-            saccade(rng.normal(0, 1.2))
+            saccade(rng.normal(0, 0.35 * smallest_deg))
         else:
             size_deg = rng.normal(0, spread_deg) - 0.8 * gaze_deg
+            if rng.random() < nearby_share:
+                size_deg = rng.choice([-1, 1]) * smallest_deg * rng.uniform(1.2, 3)
             saccade(size_deg)
             # Large saccades fall short, and a small one makes up for it.
             if rng.random() < corrected * abs(size_deg) / 30:
@@ -116,7 +118,7 @@ def _noise(rng: Rng, time_s: np.ndarray, rate_hz: float, usual_deg: float) -> np
 
     # From electrodes beside the eyes, at a fifth of a degree, to ones in the ears, at several.
     level_deg = usual_deg * (
-        log_uniform(rng, 0.006, 0.05) if rng.random() < 0.4 else rng.uniform(0.04, 0.16)
+        log_uniform(rng, 0.006, 0.05) if rng.random() < 0.4 else rng.uniform(0.05, 0.17)
     )
     effort = bursts(3)
     noise = (
@@ -124,8 +126,10 @@ def _noise(rng: Rng, time_s: np.ndarray, rate_hz: float, usual_deg: float) -> np
         * band(log_uniform(rng, 0.5, 25), log_uniform(rng, 20, 150))
         * (rate_hz / 100) ** 0.3
     )
-    noise += log_uniform(rng, 0.2, 1.5) * band(0.3, 30, rng.uniform(0.8, 1.8))
-    noise += (effort * rng.uniform(0, 2) + bursts(5)) * band(0.3, log_uniform(rng, 0.8, 3))
+    noise += log_uniform(rng, 0.1, 1.0) * band(0.3, 30, rng.uniform(0.8, 1.8))
+    noise += (effort * rng.uniform(0, 2) + bursts(log_uniform(rng, 0.3, 6))) * band(
+        0.3, log_uniform(rng, 0.8, 3)
+    )
     if rng.random() < 0.4:  # the pulse, as a slow wave or a spike
         beat = (time_s * rng.uniform(0.9, 2) + 0.1 * band(0.05, 0.3)) % 1 - 0.5
         width = log_uniform(rng, 0.015, 0.25)
@@ -134,6 +138,6 @@ def _noise(rng: Rng, time_s: np.ndarray, rate_hz: float, usual_deg: float) -> np
         noise += rng.uniform(0, 1) * (0.5 + bursts(2)) * band(9, 11)
     for _ in range(rng.poisson(0.5)):
         noise[rng.integers(len(noise))] += rng.normal(0, 8)
-    drift_deg = log_uniform(rng, 0.5, 25) * band(0.02, 0.2, 2) + rng.normal(0, 3) * time_s
+    drift_deg = log_uniform(rng, 0.5, 15) * band(0.02, 0.15, 2) + rng.normal(0, 3) * time_s
     hum_deg = log_uniform(rng, 0.05, 10) * np.sin(2 * np.pi * rng.choice([49.97, 60.02]) * time_s)
     return level_deg * noise + drift_deg + hum_deg * (rate_hz > 200)

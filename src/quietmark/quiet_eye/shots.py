@@ -17,7 +17,7 @@ from quietmark.readers.signals import EogRecording
 
 Quality = Literal["good", "noisy", "one channel lost", "unusable"]
 # Below this, saccades of a few degrees are lost in the noise.
-GOOD_CONTRAST = 15.0
+GOOD_CONTRAST = 25.0
 MOST_CLIPPED = 0.2
 CHUNK = 256
 FAULT_WORDING = {GAP: "has a gap", FLAT: "is flat", CLIPPED: "is clipped"}
@@ -45,7 +45,7 @@ class Threshold:
     """The velocity threshold, which needs no training and so can stand in for a model."""
 
     settings: Mapping[str, Any] = field(
-        default_factory=lambda: {"method": "velocity", "width": 6, "threshold": 4.5, "lag_s": 0.01}
+        default_factory=lambda: {"method": "velocity", "width": 8, "threshold": 4, "lag_s": 0.0}
     )
 
     def run(self, network: str, *inputs: np.ndarray) -> list[np.ndarray]:
