@@ -189,7 +189,7 @@ def test_the_score_correlation_is_spearmans(session):
 
 def test_the_club_side_loads_no_heavy_library():
     heavy = {"keras", "sklearn", "matplotlib", "scipy.signal", "quietmark.lab"}
-    code = f"import sys, quietmark.quiet_eye.live; print(sorted({heavy} & set(sys.modules)))"
+    code = f"import sys, quietmark.quiet_eye.analysis; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 

@@ -12,15 +12,21 @@ from quietmark.core.model import Model
 from quietmark.errors import Refusal
 from quietmark.quiet_eye import detect
 from quietmark.quiet_eye.answer import Fixation, QuietEyeAnswer, ReleaseSource
-from quietmark.quiet_eye.labels import check_onsets, inside, read_shots, span_wording
+from quietmark.quiet_eye.labels import check_onsets, read_shots, span_wording
 from quietmark.quiet_eye.options import Options
-from quietmark.quiet_eye.preprocess import TRACE_HZ, Trace, open_recording, to_trace
+from quietmark.quiet_eye.preprocess import TRACE_HZ, Trace, inside, open_recording, to_trace
 from quietmark.quiet_eye.session import FEWEST_SCORED, summarise
-from quietmark.quiet_eye.shots import FAULT_WORDING, Shot, finds_releases, follower, measure_shots
+from quietmark.quiet_eye.shots import (
+    FAULT_WORDING,
+    TASK,
+    Shot,
+    finds_releases,
+    follower,
+    measure_shots,
+)
 from quietmark.readers.signals import EogRecording
 from quietmark.readers.table import listed
 
-TASK = "quiet-eye"
 LONG_FIXATION_S = 0.5
 RELEASE_MARKER = re.compile(r"(arrow\W?)?(released?|shot|loose)[\W_]*\d*", re.IGNORECASE)
 # A switch may bounce, and no archer looses twice this fast.

@@ -8,6 +8,7 @@ import pandas as pd
 
 from quietmark.errors import Refusal
 from quietmark.quiet_eye.detect import SHORTEST_QUIET_EYE_S
+from quietmark.quiet_eye.preprocess import inside
 from quietmark.readers.signals import EogRecording
 from quietmark.readers.table import read_table
 
@@ -65,11 +66,6 @@ def check_onsets(shots: pd.DataFrame, recording: EogRecording, file_name: str) -
                 f"The shot released at {release_s[rows].iloc[0]:g} s in {file_name} {fault}. "
                 "Give both times in seconds on the recording's own clock."
             )
-
-
-def inside(recording: EogRecording, time_s: np.ndarray) -> np.ndarray:
-    since_s = time_s - recording.start_s
-    return (since_s >= 0) & (since_s <= recording.duration_s + 1e-6)
 
 
 def span_wording(recording: EogRecording) -> str:

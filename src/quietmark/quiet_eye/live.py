@@ -11,10 +11,9 @@ from pydantic import BaseModel
 
 from quietmark.core.model import Model, Predictor
 from quietmark.quiet_eye import detect
-from quietmark.quiet_eye.analysis import TASK
 from quietmark.quiet_eye.detect import SHORTEST_QUIET_EYE_S
 from quietmark.quiet_eye.preprocess import TRACE_HZ, check_rate, stretches, to_trace
-from quietmark.quiet_eye.shots import Shot, finds_releases, follower, measure_shots
+from quietmark.quiet_eye.shots import TASK, Shot, finds_releases, follower, measure_shots
 from quietmark.quiet_eye.velocities import WINDOW
 from quietmark.readers.signals import EogRecording
 

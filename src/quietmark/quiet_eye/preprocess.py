@@ -8,9 +8,7 @@ import numpy as np
 from quietmark.errors import Refusal
 from quietmark.quiet_eye.intervals import bridge, covered, runs
 from quietmark.quiet_eye.options import ReadingOptions
-from quietmark.readers.eog import read_eog
 from quietmark.readers.signals import EogRecording
-from quietmark.readers.table import listed
 
 TRACE_HZ = 100
 LOWEST_HZ, HIGHEST_HZ = 80, 10_000
@@ -32,6 +30,10 @@ class Trace:
 
 
 def open_recording(path: Path, options: ReadingOptions) -> EogRecording:
+    # The readers bring pandas, which a process that only follows streams can do without.
+    from quietmark.readers.eog import read_eog
+    from quietmark.readers.table import listed
+
     names = [name.strip() for name in options.channel.split(",")] if options.channel else None
     recording = read_eog(path, options.rate_hz, names)
     if len(recording.channels) > MAX_CHANNELS:
@@ -52,6 +54,11 @@ def check_rate(rate_hz: float) -> None:
             f"The EOG is sampled at {rate_hz:.4g} Hz, and Quiet Eye needs {LOWEST_HZ} to "
             f"{HIGHEST_HZ:,} Hz. Check that times are in seconds, or record at 200 Hz."
         )
+
+
+def inside(recording: EogRecording, time_s: np.ndarray) -> np.ndarray:
+    since_s = time_s - recording.start_s
+    return (since_s >= 0) & (since_s <= recording.duration_s + 1e-6)
 
 
 def to_trace(samples: np.ndarray, rate_hz: float, start_s: float = 0.0) -> Trace:

@@ -10,11 +10,11 @@ from pydantic import BaseModel
 from quietmark.core.model import Predictor
 from quietmark.quiet_eye import detect, paper_windows
 from quietmark.quiet_eye.detect import GUARD, SHORTEST_QUIET_EYE_S
-from quietmark.quiet_eye.labels import inside
-from quietmark.quiet_eye.preprocess import CLIPPED, FLAT, GAP, TRACE_HZ, Trace
+from quietmark.quiet_eye.preprocess import CLIPPED, FLAT, GAP, TRACE_HZ, Trace, inside
 from quietmark.quiet_eye.velocities import SEEN, input_measures, scale_of
 from quietmark.readers.signals import EogRecording
 
+TASK = "quiet-eye"
 Quality = Literal["good", "noisy", "one channel lost", "unusable"]
 # Below this, saccades of a few degrees are lost in the noise.
 GOOD_CONTRAST = 25.0
