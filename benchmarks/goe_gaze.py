@@ -9,6 +9,9 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import quietmark  # noqa: F401  (quietens TensorFlow)
+
+# isort: split
 import keras
 import numpy as np
 import onnxruntime

@@ -66,7 +66,7 @@ class GoeAnswer(Answer):
         lines = []
         if self.goe is not None and self.interval:
             lines.append(
-                f"As a {self.element}, this jump earns {self.goe:+.1f} on the judges' scale of "
+                f"As a {self.element}, this jump is graded {self.goe:+.1f} on the judges' scale of "
                 f"-5 to +5 (not GOE points). Nine times in ten, the panel's grade lies in the "
                 f"interval: here {self.interval[0]:+.1f} to {self.interval[1]:+.1f}. One real "
                 f"judge is typically {JUDGE_RMSE} from the rest of the panel."

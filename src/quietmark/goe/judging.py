@@ -53,11 +53,12 @@ def look(
     frames = read_frames(clip, time_s, SCAN_PX)
     evidence = prediction.takeoff_evidence(model, scan(frames, time_s).outlines)
     best = int(evidence.argmax())
-    around = (best - TAKEOFF_SCAN + np.arange(len(WINDOW_S))).clip(0, len(frames) - 1)
-    window = scan(frames[around], time_s[best] + slow_motion * WINDOW_S)
+    first = best - TAKEOFF_SCAN
+    around = slice(max(0, first), first + len(WINDOW_S))
+    window = scan(frames[around], time_s[around]).padded(max(0, -first))
+    _require_familiar(model, window)
     rivals = np.where(np.abs(time_s - time_s[best]) > 2 * slow_motion, evidence, -np.inf)
     if rivals.max() > max(_RIVAL_SHARE * evidence[best], model.settings["least_evidence"]):
-        _require_familiar(model, window)
         first_s, second_s = sorted(time_s[[best, int(rivals.argmax())]])
         raise Declined(
             f"There may be a jump at {first_s:.1f} s and at {second_s:.1f} s. "

@@ -24,6 +24,11 @@ class Scan:
     outlines: np.ndarray  # (frames, 16, 16)
     scene: np.ndarray
 
+    def padded(self, missing_before: int) -> "Scan":
+        """The whole window's outlines: where it reaches past the clip, the nearest one is held."""
+        scans = (np.arange(len(WINDOW_S)) - missing_before).clip(0, len(self.outlines) - 1)
+        return replace(self, outlines=self.outlines[scans])
+
     def arrays(self) -> dict[str, np.ndarray]:
         track = self.track
         return {
@@ -41,9 +46,9 @@ class Scan:
 
 
 def scan_window(clip: Clip, takeoff_s: float, slow_motion: float) -> Scan:
-    """Where the window reaches past the clip, its first or last frame is held."""
     time_s = takeoff_s + slow_motion * WINDOW_S
-    return scan(read_frames(clip, time_s, SCAN_PX), time_s)
+    inside = time_s[(time_s >= 0) & (time_s <= clip.duration_s)]
+    return scan(read_frames(clip, inside, SCAN_PX), inside).padded(int(np.sum(time_s < 0)))
 
 
 def scan(frames: np.ndarray, time_s: np.ndarray) -> Scan:

@@ -17,9 +17,10 @@ if TYPE_CHECKING:
     from quietmark.goe.analysis import GoeAnswer
 
 _KEY_FRAMES = 6
+_NORMAL_90 = 1.645
 _TIMELINES = {
     "contribution": "What each moment adds to the grade of the model's average jump, or takes from "
-    "it, before any kinematics. It shows what the model went by, which a judge may not have.",
+    "it, before any kinematics. It shows what the model went by; a judge may go by others.",
     "attention": "The share of its attention that the model gave each moment.",
 }
 
@@ -42,6 +43,8 @@ def report(answer: "GoeAnswer", clip: Clip, opinion: Opinion | None) -> str:
             about = "The model was given no viewers' gaze, so it has no gaze map to show."
         else:
             about = "The colour shows where the model expects judges and skaters to look."
+            if answer.timeline_shows == "contribution":
+                about += " This model's grade does not depend on it."
         sections += [
             Section(
                 "The moments that mattered",
@@ -51,9 +54,7 @@ def report(answer: "GoeAnswer", clip: Clip, opinion: Opinion | None) -> str:
             Section("Key frames", [about], figures=[_key_frames(clip, opinion, weights)]),
         ]
     if answer.takeoff_s is not None:
-        about = (
-            "The take-off is the last frame with the blade on the ice, and the landing the first."
-        )
+        about = "Each belongs on the frame nearest to the blade's leaving or meeting the ice."
         figure = _marks(clip, answer.takeoff_s, answer.landing_s)
         sections.append(Section("Check the marks", [about], figures=[figure]))
     subtitle = (
@@ -66,9 +67,9 @@ def _scale(grade: float, interval: tuple[float, float]) -> "Figure":
     figure, axes = new_figure(height_in=1.25)
     axes.plot(interval, [1, 1], color=BLUE, linewidth=7, alpha=0.4, solid_capstyle="butt")
     axes.plot([grade], [1], "o", color=BLUE, clip_on=False)
-    judge = np.clip([grade - JUDGE_RMSE, grade + JUDGE_RMSE], LOWEST, HIGHEST)
+    judge = np.clip(grade + _NORMAL_90 * JUDGE_RMSE * np.array([-1, 1]), LOWEST, HIGHEST)
     axes.plot(judge, [0, 0], color=GREY, linewidth=7, solid_capstyle="butt")
-    axes.set_yticks([1, 0], ["This model, 90%", f"One real judge, ± {JUDGE_RMSE} (RMSE)"])
+    axes.set_yticks([1, 0], ["This model, 90%", f"One real judge (RMSE {JUDGE_RMSE}), 90%"])
     axes.set(xlim=(LOWEST, HIGHEST), ylim=(-0.7, 1.7), xticks=np.arange(LOWEST, HIGHEST + 1))
     return figure
 

@@ -99,8 +99,8 @@ def describe_clip(path: Path) -> dict[str, Any]:
     clip = read_clip(path)
     return {
         "kind": "video",
-        "rate_hz": clip.rate_hz,
-        "duration_s": clip.duration_s,
+        "rate_hz": round(clip.rate_hz, 3),
+        "duration_s": round(clip.duration_s, 4),
         "channels": ["red", "green", "blue"],
         "simulated": clip.simulated,
         "frames": len(clip.time_s),
