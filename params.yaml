@@ -29,10 +29,10 @@ tasks:
         all_scenarios: {smoke: false, standard: false, paper: true}
       dilated:
         # Batches of freshly simulated signals for the two networks: eye movements, and releases.
-        movement_steps: {smoke: 250, standard: 3000, paper: 3000}
-        release_steps: {smoke: 150, standard: 600, paper: 600}
+        movement_steps: {smoke: 180, standard: 3000, paper: 3000}
+        release_steps: {smoke: 120, standard: 600, paper: 600}
         # Batches that mix in real recordings, where there are any.
-        fine_tuning_steps: {smoke: 30, standard: 400, paper: 400}
+        fine_tuning_steps: {smoke: 20, standard: 500, paper: 500}
       # Releases are found in real recordings only if the cross-validated F1 on real ones reaches this.
       minimum_release_f1: 0.9
 

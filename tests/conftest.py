@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -75,6 +76,7 @@ def darts(built_once, darts_path, tmp_path):
         workbench = Workbench.at(folder / "workspace", PYTHONPATH=darts_path).init()
         workbench.run("dvc", "repro")
         workbench.commit()
+        (workbench.root / "build" / "journal.json").write_text(json.dumps(workbench.journal()))
         workbench.root.rename(folder / "moved")
 
     first = Workbench.at(built_once("darts", build) / "moved", PYTHONPATH=darts_path)

@@ -1,5 +1,6 @@
 """Whatever stops a run, the next one finishes, repeats no finished fit, and gives the same model."""
 
+import json
 import os
 import signal
 from collections import Counter
@@ -53,9 +54,12 @@ def test_kill_9_in_every_stage(fresh, darts, tmp_path):
     assert outcome(fresh) == outcome(darts)
     assert hash_folder(fresh.root / "data" / "raw") == raw
     done = Counter(event for event, _ in fresh.journal())
-    # The constant: 2 folds and its refit. Ridge: 3 searches of 2 trials on 2 folds, 2 folds and its
-    # refit. One more of each kind of work was cut short.
-    assert (done["fit"], done["preprocess"]) == (3 + 3 * 2 * 2 + 3 + 1, 6 + 1)
+    unbroken = Counter(
+        event for event, _ in json.loads((darts.root / "build/journal.json").read_text())
+    )
+    # Only the piece that was cut short is done again.
+    for event in ("fit", "preprocess"):
+        assert done[event] == unbroken[event] + 1
 
 
 def test_a_dask_worker_dies(fresh, darts):
