@@ -43,6 +43,8 @@ class Workbench:
             "BENTOML_HOME": str(root.parent / "bentoml"),
             "BENTOML_DO_NOT_TRACK": "true",
             "DVC_NO_ANALYTICS": "1",
+            "MLFLOW_DISABLE_TELEMETRY": "true",
+            "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
             "DVC_SITE_CACHE_DIR": str(root.parent / "dvc-site-cache"),
             "QUIETMARK_DATA": str(root.parent / "club"),
             "DARTS_JOURNAL": str(root.parent / "journal.txt"),

@@ -1,12 +1,16 @@
 """Where a stage's independent pieces run: in turn here, or through prefect-dask."""
 
 import inspect
+import logging
 import os
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from quietmark.errors import Refusal
 from quietmark.flows.policy import task
+
+log = logging.getLogger(__name__)
 
 ADDRESS_VARIABLE = "DASK_SCHEDULER_ADDRESS"
 CONNECT_TIMEOUT_S = 30
@@ -49,9 +53,11 @@ def fan_out(
             raise Refusal(
                 f"No Dask worker answers at {address}. Start the cluster, or unset {ADDRESS_VARIABLE}."
             ) from error
+        started_s = time.monotonic()
         names = list(inspect.signature(work).parameters)
         futures: list[Any] = [
             runner.submit(piece, dict(zip(names, each, strict=True))) for each in pieces
         ]
         for future in futures:
             future.result()
+        log.info("%d pieces on Dask in %.1f s", len(pieces), time.monotonic() - started_s)

@@ -1,0 +1,88 @@
+"""Each analysis through the shell, Python and HTTP, on a small and a ten-times-large input."""
+
+import subprocess
+import tempfile
+import timeit
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import httpx
+import pandas as pd
+from tabulate import tabulate
+
+from benchmarks.club_load import SCRIPTS, sample_of, served
+from benchmarks.goe_speed import full_hd
+from quietmark import api
+from quietmark.core.catalogue import command_of
+from quietmark.readers.table import write_table
+from quietmark.workspace import Workspace
+
+MINUTES = (1, 10, 100)
+
+
+def best_s(work: Callable[[], object]) -> float:
+    return min(timeit.repeat(work, number=1, repeat=3))
+
+
+def looped(path: Path, period_s: float, minutes: int, columns: list[str]) -> pd.DataFrame:
+    """A table over and over, with its `columns` of times moved on each time."""
+    table = pd.read_csv(path, comment="#")
+    turns = range(int(60 * minutes / period_s) + 1)
+    whole = pd.concat(table.assign(**table[columns].add(turn * period_s)) for turn in turns)
+    return whole[whole[columns[0]] < 60 * minutes]
+
+
+def cases(workspace: Workspace, folder: Path) -> Iterator[tuple[str, str, Path, dict]]:
+    for task, kind in (("quiet-eye", "EOG"), ("shot", "IMU")):
+        sample = sample_of(workspace, task)
+        facts = api.inspect(source := sample.files[0])
+        period_s = len(pd.read_csv(source, comment="#")) / facts["rate_hz"]
+        for minutes in MINUTES:
+            file, options = folder / f"{kind}-{minutes}.csv", dict(sample.about.details)
+            write_table(file, looped(source, period_s, minutes, ["time_s"]), True, decimals=4)
+            if task == "quiet-eye":
+                options["releases"] = folder / f"releases-{minutes}.csv"
+                releases = looped(sample.labels("shots"), period_s, minutes, ["release_s"])
+                releases[["release_s"]].to_csv(options["releases"], index=False)
+            yield f"{kind}, {minutes} min", task, file, options
+    jump = sample_of(workspace, "goe")
+    yield "Jump, 180p", "goe", jump.files[0], {"takeoff_s": jump.about.details["takeoff_s"]}
+    clip, takeoff_s = full_hd(folder)
+    yield "Jump, 1080p", "goe", clip, {"takeoff_s": takeoff_s}
+
+
+def shell(*arguments: object) -> None:
+    command = [SCRIPTS / "quietmark", *map(str, arguments)]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+
+def post(client: httpx.Client, task: str, given: dict) -> None:
+    paths = {name: path for name, path in given.items() if isinstance(path, Path)}
+    files = {name: (path.name, path.read_bytes()) for name, path in paths.items()}
+    fields = {name: value for name, value in given.items() if name not in paths}
+    client.post(f"/api/{command_of(task)}", files=files, data=fields).raise_for_status()
+
+
+def main() -> None:
+    workspace = Workspace.require()
+    print(f"quietmark --help: {best_s(partial(shell, '--help')):.2f} s")
+    models, rows = workspace.open_champions(), []
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        served(workspace) as server,
+        httpx.Client(base_url=server.address, timeout=180, trust_env=False) as client,
+    ):
+        for label, task, file, options in cases(workspace, Path(scratch)):
+            flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+            ways = (
+                partial(shell, command_of(task), file, *flags),
+                partial(api.analyse, task, [file], models, options),
+                partial(post, client, task, {"file": file, **options}),
+            )
+            rows.append([label, *map(best_s, ways)])
+    print(tabulate(rows, ["Input", "Shell, s", "Python, s", "HTTP, s"], "github", floatfmt=".2f"))
+
+
+if __name__ == "__main__":
+    main()
