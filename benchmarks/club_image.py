@@ -56,12 +56,18 @@ def measure(container: str) -> None:
     def inside(*command: str) -> str:
         return run("buildah", "run", container, "--", *command)
 
-    size_mb = int(inside("du", "--summarize", "--bytes", "/app/.venv").split()[0]) / 1e6
+    size_mb, bare_mb = (
+        int(inside("du", "--summarize", "--bytes", *how, "/app/.venv").split()[0]) / 1e6
+        for how in ([], ["--exclude=__pycache__"])
+    )
     libraries = inside("ls", f"/app/.venv/lib/python{PYTHON}/site-packages").lower()
     assert not re.search(r"^(tensorflow|keras|sklearn|mlflow)$", libraries, re.MULTILINE)
     user = inside("id", "-u")
     assert user != "0"
-    print(f"The environment is {size_mb:.0f} MB (target 700), with no TensorFlow. User {user}.")
+    print(
+        f"The environment is {size_mb:.0f} MB (target 700), or {bare_mb:.0f} MB without its "
+        f"compiled bytecode. It has no TensorFlow, and runs as user {user}."
+    )
 
 
 def call(container: str) -> None:
