@@ -26,8 +26,8 @@ from quietmark.goe.views import pictures
 from quietmark.lab.scoring import bootstrap, describe
 from quietmark.readers.video import read_clip
 
-SIZE_PX, FRAMES, VIEWERS, FOLDS = 160, 32, 39, 4
-EPOCHS, BATCH, WIDTH = 6, 8, 64
+SIZE_PX, FRAMES, VIEWERS, FOLDS = 128, 20, 39, 4
+EPOCHS, BATCH, BRANCH_WIDTH = 10, 4, 16
 
 # From which clips to learn from, to maps of the other clips' frames.
 Method = Callable[[np.ndarray], np.ndarray]
@@ -105,7 +105,7 @@ def read_out(frames: np.ndarray, gaze: np.ndarray) -> Iterator[tuple[str, Method
 def branches(frames: np.ndarray, gaze: np.ndarray) -> Iterator[tuple[str, Method]]:
     """The paper's gaze branch and focal loss, over VGG16's ImageNet features, which stay frozen."""
     flow = start = keras.Input(frames.shape[2:])
-    outputs = {position: (flow := vgg.block(flow, position, WIDTH)) for position in (1, 2, 3, 4)}
+    outputs = {position: (flow := vgg.block(flow, position, 64)) for position in (1, 2, 3, 4)}
     stack = keras.Model(start, [outputs[position] for position in (2, 3, 4)])
     vgg.load_imagenet(stack)
     found = stack.predict(np.float32(flat(frames)), batch_size=BATCH, verbose=0)
@@ -114,7 +114,7 @@ def branches(frames: np.ndarray, gaze: np.ndarray) -> Iterator[tuple[str, Method
         def method(known: np.ndarray, features: np.ndarray = features) -> np.ndarray:
             keras.utils.set_random_seed(0)
             given = keras.Input(features.shape[1:])
-            branch = keras.Model(given, vgg.gaze_branch(given, WIDTH))
+            branch = keras.Model(given, vgg.gaze_branch(given, BRANCH_WIDTH))
             branch.compile("adam", vgg.focal_loss, jit_compile=False)
             rows = known.repeat(FRAMES)
             heat = heat_maps(flat(gaze[known]), features.shape[1])[..., None]

@@ -28,6 +28,8 @@ from quietmark.workspace import Workspace
 
 SEEDS = (101, 102, 103)
 SKATERS, FEW_SKATERS, UNMARKED = 32, 8, 16
+# The winner of a `standard` run. The others would take several times as long.
+CONTENDERS = ["edges"]
 JOB = Job(Workspace(Path(__file__).parents[1]), "goe")
 
 
@@ -64,7 +66,7 @@ def simulated(root: Path, seed: int) -> Examples:
 def contest(
     candidates: list[Candidate], known: Examples, unseen: Examples, context: Context
 ) -> tuple[pd.DataFrame, Model]:
-    """The winner's table for the unseen skaters, with every candidate's predictions beside it."""
+    """The winner's table for the unseen skaters, with the baselines' predictions beside it."""
     settings, bench = JOB.settings("train"), Bench(TASK, context.seed, context.cache)
     folds = bench.folds(known, settings.folds)
     tables = {each.name: bench.cross_validate(each, known, folds).table for each in candidates}
@@ -78,7 +80,7 @@ def contest(
     folder = Path(tempfile.mkdtemp(dir=context.cache))
     export(TASK, dataclasses.replace(fit, settings=final), card, known.take(np.arange(2)), folder)
     table = with_predictions(unseen.index, TASK.predict(Model(folder), unseen))
-    for each in candidates:
+    for each in filter(lambda each: each.baseline, candidates):
         table[each.name] = TASK.predict(SourceModel(each.fit(known, {})), unseen)["predicted"]
     table["reach_from_video"] = final["reach_from_video"]
     return table.assign(winner=winner.name), Model(folder)
@@ -86,7 +88,7 @@ def contest(
 
 def scores(columns: dict[str, np.ndarray]) -> dict[str, float]:
     found = TASK.score(columns)
-    for name in filter(columns.__contains__, ("constant", "kinematics", "edges", "resnet18")):
+    for name in ("constant", "kinematics"):
         found[name] = np.sqrt(np.mean((columns[name] - columns["goe"]) ** 2))
     missed = np.abs(columns["predicted_from_video"] - columns["goe"])
     return found | {
@@ -107,8 +109,7 @@ def unmarked(model: Model, unseen: Examples) -> pd.DataFrame:
 def main(root: Path) -> None:
     cohorts = [cohort(root, seed) for seed in SEEDS]
     context = Context("2a", "simulated", 0, root)
-    # The paper's network takes most of a contest's time, and has not come near winning one.
-    quick = JOB.settings("train").model_copy(update={"contenders": ["edges", "resnet18"]})
+    quick = JOB.settings("train").model_copy(update={"contenders": CONTENDERS})
     candidates = TASK.candidates(quick, context)
     tables: dict[str, list[pd.DataFrame]] = {}
     misses = []

@@ -25,7 +25,7 @@ def examples(tmp_path_factory):
     }
     sampling = {"focus": 0.5, "follow": True}
     settings = Features(
-        frozen={"frames": 16, "size_px": 96, **sampling},
+        frozen={"frames": 16, "size_px": 64, **sampling},
         vgg={"frames": 4, "size_px": 32, **sampling},
     )
     parts = TASK.features(recordings, lambda name: TASK.preprocess(recordings[name]), settings)

@@ -100,6 +100,14 @@ def test_other_footage_is_declined(jump, demo, tmp_path, change, cause):
     assert answer.goe is None and any(words in answer.reason for words in cause.split("|"))
 
 
+def test_a_short_clip_is_graded_with_a_note(jump, demo, tmp_path):
+    at = round(jump[1]["takeoff_s"] * 29.97)
+    short = edited(jump[0], tmp_path / "a.mp4", lambda frames: frames[at - 60 : at + 60])
+    answer = api.goe(short, model=demo.folder, takeoff_s=2.0)
+    assert answer.goe == pytest.approx(api.goe(jump[0], model=demo.folder).goe, abs=1)
+    assert "cannot credit" in " ".join(answer.notes)
+
+
 def test_a_wrong_mark_or_element_is_declined(jump, demo):
     assert "sees no jump" in api.goe(jump[0], model=demo.folder, takeoff_s=3.5).reason
     assert "no model for a 3Lz" in api.goe(jump[0], model=demo.folder, element="3lz").reason

@@ -11,7 +11,9 @@ from quietmark.goe import pretrained, study
 from quietmark.goe.candidates import fit_kinematics
 from quietmark.goe.gaze_targets import NOT_WATCHED, heat_maps
 from quietmark.goe.grades import KINEMATICS
+from quietmark.goe.guards import calibrated
 from quietmark.goe.metrics import conformal_bound
+from quietmark.goe.prediction import grade
 from quietmark.goe.task import TASK
 from quietmark.goe.views import Sampling, moments_s
 from quietmark.lab.export import SourceModel
@@ -60,6 +62,12 @@ def test_clips_alone_are_enough_to_train(contenders, examples):
     assert not {"gaze", "kinematics"} & set(fit.networks)
     table = TASK.predict(SourceModel(fit), examples)
     assert table["predicted"].std() > 0.3 and not table["uses_kinematics"].any()
+
+
+def test_kinematics_that_were_never_held_out_are_not_used(examples, held_out):
+    settings = fit_kinematics(examples, {}).settings
+    assert "kinematics" in calibrated(settings, held_out)
+    assert "kinematics" not in calibrated(settings, held_out.assign(uses_kinematics=False))
 
 
 def test_gaze_lands_on_the_skater(examples):
@@ -129,14 +137,20 @@ def test_full_vgg16_takes_a_step_from_imagenet_weights(examples, training):
     assert np.isfinite(losses).all() and 0 < moved <= 1.01 * settings.learning_rate
 
 
-def test_resnet_features_respond_to_the_skater(training, context, examples):
+def test_resnets_gaze_map_moves_with_the_skater(training, context, examples):
     if pretrained.weights_file(pretrained.RESNET18) is None:
         pytest.skip("ResNet-18's weights cannot be downloaded")
     (*_, resnet) = TASK.candidates(
         training.model_copy(update={"contenders": ["resnet18"]}), context
     )
-    predicted = TASK.predict(SourceModel(resnet.fit(examples, {})), examples)["predicted"]
-    assert np.corrcoef(predicted, examples.index["goe"])[0, 1] > 0.9
+    model = SourceModel(resnet.fit(examples.take(np.arange(6)), {}))
+    pictures, outlines = (examples.arrays[name][-1] for name in ("frozen_pictures", "outlines"))
+    moved = np.roll(pictures, 16, axis=2)
+    here, there = (
+        grade(model, each, outlines, np.full(3, np.nan)).gaze.mean(axis=(0, 1))
+        for each in (pictures, moved)
+    )
+    assert (there - here).argmax() > here.argmax()
 
 
 def test_with_no_hub_the_contest_goes_on(training, tmp_path):

@@ -1,5 +1,6 @@
 """What every model learns beside the grade: where a jump takes off, and what its clips are like."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,13 @@ import pandas as pd
 
 from quietmark.core.examples import Examples
 from quietmark.core.task import Fit
+from quietmark.goe.grades import HIGHEST, LOWEST
 from quietmark.goe.graphs import affine
 from quietmark.goe.metrics import COVERAGE, conformal_bound
 from quietmark.goe.prediction import finder_windows
 from quietmark.goe.preprocess import WINDOW_S, measures
 
+_WHOLE_SCALE = HIGHEST - LOWEST
 _TAKEOFF_SD_S = 0.1
 _FINDER_PENALTY = 0.02
 # Differences in the scene that are smaller than this come from encoding alone.
@@ -37,12 +40,12 @@ def with_guards(fit: Fit, examples: Examples) -> Fit:
     return Fit(networks, {**fit.settings, **settings}, fit.curves)
 
 
-def limits(held_out: pd.DataFrame) -> dict[str, Any]:
-    """The intervals' reach and the limits of what is graded, from out-of-fold predictions."""
+def calibrated(settings: Mapping[str, Any], held_out: pd.DataFrame) -> dict[str, Any]:
+    """Add the intervals' reach and the limits of what is graded, from out-of-fold predictions."""
 
     def reach(column: str, rows: pd.DataFrame) -> float:
         bound = conformal_bound((rows[column] - rows["goe"]).abs().to_numpy(), COVERAGE)
-        return 10.0 if bound is None else round(bound, 4)
+        return _WHOLE_SCALE if bound is None else round(bound, 4)
 
     def utmost(values: pd.Series) -> float:
         bound = conformal_bound(values.to_numpy(), _ACCEPTED)
@@ -50,13 +53,17 @@ def limits(held_out: pd.DataFrame) -> dict[str, Any]:
 
     least = -utmost(-held_out["jump_evidence"])
     found = held_out["takeoff_error_s"].abs() <= FOUND_WITHIN_S
-    return {
+    final = {
+        **settings,
         "reach": reach("predicted", held_out[held_out["uses_kinematics"]]),
         "reach_from_video": reach("predicted_from_video", held_out),
         "novelty_limit": round(_NOVELTY_MARGIN * utmost(held_out["novelty"]), 4),
         "least_evidence": round(least - (1 - _EVIDENCE_MARGIN) * abs(least), 4),
         "finds_takeoff": bool(found.mean() >= 0.9),
     }
+    if final["reach"] == _WHOLE_SCALE:
+        final.pop("kinematics", None)  # too few held-out jumps had them to say how far they help
+    return final
 
 
 def _fit_finder(outlines: np.ndarray) -> Any:

@@ -123,9 +123,8 @@ class GoeTask:
         self, fit: Fit, held_out: pd.DataFrame, settings: Training, context: Context
     ) -> tuple[Mapping[str, Any], list[str]]:
         from quietmark.goe.candidates import left_out
-        from quietmark.goe.guards import limits
+        from quietmark.goe.guards import calibrated
 
-        final = {**fit.settings, **limits(held_out)}
         notes = [
             f"It learnt from grades of {held_out['goe'].min():+.1f} to "
             f"{held_out['goe'].max():+.1f}, and does not hear the music.",
@@ -133,7 +132,7 @@ class GoeTask:
         ]
         if context.source == "simulated":
             notes.insert(0, "A demo: it has seen only simulated jumps, and grades only those.")
-        return final, notes
+        return calibrated(fit.settings, held_out), notes
 
     def plots(self, held_out: pd.DataFrame, examples: Examples) -> list[Exhibit]:
         from quietmark.goe.plots import plots
