@@ -101,5 +101,6 @@ class Worker:
             env=os.environ | _FRUGAL | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            start_new_session=True,  # Ctrl+C is for the service, which then ends this
+            # Out of Ctrl+C's reach, but in the same session: Linux weighs niceness within one.
+            process_group=0,
         )
