@@ -19,7 +19,7 @@ from quietmark.quiet_eye.metrics import TOLERANCE_S, detection_scores
 from quietmark.quiet_eye.simulate import MONTAGES, simulate_session
 
 SEED = 404
-ARCHERS, ARROWS, STREAMED = 60, 12, 9
+ARCHERS, ARROWS, STREAMED = 60, 12, 6
 
 
 def whole_recordings(model: Model) -> None:

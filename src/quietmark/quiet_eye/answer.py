@@ -16,7 +16,7 @@ ReleaseSource = Literal["table", "markers", "model"]
 class Fixation(BaseModel):
     onset_s: float
     offset_s: float
-    duration_ms: float
+    duration_ms: int
 
 
 class QuietEyeAnswer(Answer):
@@ -38,12 +38,9 @@ class QuietEyeAnswer(Answer):
                 {"fixation": number} | each.model_dump()
                 for number, each in enumerate(self.fixations, 1)
             ]
-        optional = ("confidence", "score", "corrected", "reason")
-        unused = {
-            name
-            for name in optional
-            if all(getattr(shot, name) in (None, False) for shot in self.shots)
-        }
+        unused = {"confidence", "score", "corrected", "reason"}.difference(
+            *(shot.model_dump(exclude_defaults=True) for shot in self.shots)
+        )
         return [
             {"shot": number} | shot.model_dump(exclude=unused | {"offset_s"})
             for number, shot in enumerate(self.shots, 1)

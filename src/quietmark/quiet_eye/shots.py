@@ -27,7 +27,7 @@ class Shot(BaseModel):
     release_s: float
     onset_s: float | None = None
     offset_s: float | None = None
-    duration_ms: float | None = None
+    duration_ms: int | None = None
     # The model's own estimate that the onset is right to 100 ms.
     confidence: float | None = None
     quality: Quality = "unusable"
