@@ -4,6 +4,7 @@ python -m benchmarks.pipeline_scale workers        the shot search on one Dask w
 python -m benchmarks.pipeline_scale data [TASK]    each stage on the default data and on ten times it
 """
 
+import os
 import shutil
 import sys
 import tempfile
@@ -21,8 +22,8 @@ ATHLETES_KEY = {"quiet-eye": "archers", "shot": "athletes", "goe": "skaters"}
 
 
 def timed_stage(workbench: Workbench, step: str, task: str) -> tuple[float, float]:
-    """Seconds, and the peak of the stage's processes in GB."""
-    started_s, peak = time.monotonic(), 0
+    """Processor seconds, which other work on the machine sways little, and the peak in GB."""
+    before, peak = os.times(), 0
     process = workbench.start("quietmark", "stage", step, task)
     while process.poll() is None:
         try:
@@ -34,7 +35,8 @@ def timed_stage(workbench: Workbench, step: str, task: str) -> tuple[float, floa
         time.sleep(0.1)
     if process.returncode:
         sys.exit(process.communicate()[0])
-    return time.monotonic() - started_s, peak / 1e9
+    after = os.times()
+    return sum(after[2:4]) - sum(before[2:4]), peak / 1e9
 
 
 def more_data(workbench: Workbench, *tasks: str) -> None:
@@ -49,7 +51,7 @@ def more_data(workbench: Workbench, *tasks: str) -> None:
             [f"{step}@{task}", before_s, after_s, after_s / before_s, peak_gb]
             for step, (before_s, _), (after_s, peak_gb) in zip(TASK_STEPS, small, large, strict=True)
         ]
-        headers = ["Stage", "Default, s", "Ten times, s", "Ratio", "Peak, GB"]
+        headers = ["Stage", "Default, CPU s", "Ten times, CPU s", "Ratio", "Peak, GB"]
         print(tabulate(rows, headers, "github", floatfmt=".1f"), flush=True)
 
 

@@ -39,7 +39,7 @@ def validate(job: Job) -> None:
         hashes[folder] = _folder_hash(folder)
         try:
             summaries[folder] = _summary(job, recording)
-        except (Refusal, OSError) as refusal:
+        except Refusal as refusal:
             problems.append(f"{_label(recording)}: {refusal}")
             continue
         recordings.append(recording)
@@ -98,7 +98,7 @@ def unsummarised(job: Job) -> list[Path]:
 
 def keep_summary(job: Job, folder: Path) -> None:
     # `validate` meets a fault again, and lists it with the others.
-    with suppress(Refusal, OSError):
+    with suppress(Refusal):
         _summary(job, Recording.open(folder))
 
 
@@ -125,7 +125,10 @@ def _summary_file(job: Job, folder: Path) -> Path:
 def _summary(job: Job, recording: Recording) -> dict[str, float]:
     kept = _summary_file(job, recording.folder)
     if not kept.exists():
-        summary = job.task.summarise(recording)
+        try:
+            summary = job.task.summarise(recording)
+        except FileNotFoundError as error:
+            raise Refusal(f"{error.filename} is missing. Run: dvc checkout --force") from error
         write_text(kept, json.dumps({name: float(value) for name, value in summary.items()}))
     return json.loads(kept.read_bytes())
 
