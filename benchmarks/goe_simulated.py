@@ -1,4 +1,6 @@
-"""Unseen simulated skaters, pooled over seeds: python benchmarks/goe_simulated.py [DIR]
+"""Unseen simulated skaters, pooled over seeds.
+
+python benchmarks/goe_simulated.py [DIR [CONTENDER...]]
 
 Each seed simulates as many skaters as a `standard` run trains on. Their winner, chosen by
 cross-validation, is scored on the next seed's skaters. These scores show that the code works, not
@@ -28,8 +30,8 @@ from quietmark.workspace import Workspace
 
 SEEDS = (101, 102, 103)
 SKATERS, FEW_SKATERS, UNMARKED = 32, 8, 16
-# The winner of a `standard` run. The others would take several times as long.
-CONTENDERS = ["edges"]
+# In a `standard` run, edges is level with resnet18 and takes a third of the time.
+CONTENDERS = sys.argv[2:] or ["edges"]
 JOB = Job(Workspace(Path(__file__).parents[1]), "goe")
 
 
