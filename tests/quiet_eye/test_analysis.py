@@ -181,7 +181,8 @@ def test_a_dead_recording_still_has_a_report():
 
 
 def test_the_score_correlation_is_spearmans(session):
-    shots = session[1].assign(duration_ms=lambda each: 1000 * (each.release_s - each.qe_onset_s))
+    shots = session[1]
+    shots = shots.assign(duration_ms=(1000 * (shots.release_s - shots.qe_onset_s)).round())
     link = summarise([Shot(**row) for row in shots.to_dict("records")]).score_correlation
     assert link.value == round(stats.spearmanr(shots.duration_ms, shots.score).statistic, 2)
     assert link.low < link.value < link.high
@@ -199,3 +200,10 @@ def test_the_gallicchio_trial(real_data, model, tmp_path):
         real_data / "eog/gallicchio/trial.mat", releases=releases, model=model.folder
     )
     assert -1.95 <= answer.shots[0].onset_s <= -1.55
+
+
+def test_spiky_noise_is_not_taken_for_eye_movement(model):
+    noise = np.random.default_rng(0).standard_t(3, (20_000, 1))
+    table = pd.DataFrame({"release_s": np.arange(10.0, 100, 10)})
+    answer = analyse(EogRecording(noise, 200, 0.0, ("eog",), (None,)), model, table)
+    assert np.isnan(onsets(answer)).all()

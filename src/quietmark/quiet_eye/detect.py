@@ -38,6 +38,7 @@ SMALLEST_SHARE = 0.1
 USUAL_SHORTEST, LATE_LOGIT = 28, -2.0
 # A faint saccade's chance is spread thin and would lose to a clear one before it.
 FAINT_LOGIT = 0.3
+CLEAR_LOGIT = 1.5
 
 
 @dataclass(frozen=True)
@@ -72,9 +73,10 @@ def _last_movement(
     in_sight = np.logical_and.accumulate(np.isfinite(seen[..., ::-1]), axis=-1)
     usable = (scale.contrast >= LEAST_CONTRAST) & in_sight[..., 0]
     in_sight &= usable[..., None]
-    logits = (
-        _movement_logits(model, seen, scale, usable, both_ways=not live)[..., ::-1, 0] + FAINT_LOGIT
-    )
+    outputs = _movement_logits(model, seen, scale, usable, both_ways=not live)
+    # Spikes and bursts of noise have contrast too, but give no movement that is beyond doubt.
+    in_sight &= outputs[..., 1].max(axis=(1, 2), keepdims=True) > CLEAR_LOGIT
+    logits = outputs[..., ::-1, 0] + FAINT_LOGIT
     if not live:
         logits[..., : USUAL_SHORTEST - GUARD] += LATE_LOGIT
     log_quiet = -(np.logaddexp(0, logits) * in_sight).sum(axis=1, dtype=float)
