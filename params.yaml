@@ -3,11 +3,17 @@
 profile: standard
 seed: 2027
 
+# Each task has:
+#   minimum_examples   labelled real examples on a domain's training side before it trains on them
+#   latency_budget_ms  the longest that `quietmark promote` lets one prediction take
+#   local_workers      Dask processes for its folds; 0 where they do not pay, as with TensorFlow,
+#                      which uses every core by itself
 tasks:
   quiet-eye:
     kinds: [eog]
-    # A domain trains on real recordings once its training side holds this many labelled examples.
     minimum_examples: 40
+    latency_budget_ms: 200
+    local_workers: 0
     simulate:
       # Twelve archers leave the paper's ten, and its 60 windows, on the training side.
       archers: {smoke: 5, standard: 12, paper: 12}
@@ -38,8 +44,9 @@ tasks:
 
   shot:
     kinds: [imu]
-    # A domain trains on real recordings once its training side holds this many labelled examples.
     minimum_examples: 100
+    latency_budget_ms: 20
+    local_workers: {smoke: 0, standard: 2, paper: 2}
     simulate:
       athletes: {smoke: 14, standard: 49, paper: 61}
       series_per_athlete: {smoke: 2, standard: 3, paper: 3} # of five shots each
@@ -61,8 +68,9 @@ tasks:
 
   goe:
     kinds: [video, gaze]
-    # A domain trains on real recordings once its training side holds this many labelled examples.
     minimum_examples: 24
+    latency_budget_ms: 1000
+    local_workers: 0
     simulate:
       skaters: {smoke: 12, standard: 40, paper: 40}
       jumps_each: {smoke: 2, standard: 4, paper: 4}

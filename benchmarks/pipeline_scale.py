@@ -49,7 +49,9 @@ def more_data(workbench: Workbench, *tasks: str) -> None:
         large = [timed_stage(workbench, step, task) for step in TASK_STEPS]
         rows = [
             [f"{step}@{task}", before_s, after_s, after_s / before_s, peak_gb]
-            for step, (before_s, _), (after_s, peak_gb) in zip(TASK_STEPS, small, large, strict=True)
+            for step, (before_s, _), (after_s, peak_gb) in zip(
+                TASK_STEPS, small, large, strict=True
+            )
         ]
         headers = ["Stage", "Default, CPU s", "Ten times, CPU s", "Ratio", "Peak, GB"]
         print(tabulate(rows, headers, "github", floatfmt=".1f"), flush=True)

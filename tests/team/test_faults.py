@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 from collections import Counter
 from pathlib import Path
@@ -93,3 +94,15 @@ def test_a_full_disk(fresh, darts):
     assert "The disk is full" in output
     fresh.run("dvc", "repro")
     assert outcome(fresh) == outcome(darts)
+
+
+def test_local_workers_change_nothing_and_say_little(darts, prefect_server):
+    before = hash_folder(darts.root / "data/contests")
+    shutil.rmtree(darts.root / ".quietmark/cache")
+    darts.environment |= prefect_server
+    with darts.params() as params:
+        params["tasks"]["darts"]["local_workers"] = 2
+    output = darts.run("quietmark", "stage", "train", "darts")
+    assert "4 pieces on Dask" in output
+    assert len(output.splitlines()) == 5, output
+    assert hash_folder(darts.root / "data/contests") == before

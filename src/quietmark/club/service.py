@@ -59,4 +59,6 @@ def _image() -> Any:
         base_image=f"python:{python}-slim",
         distro="",
         commands=["install -d -m 700 -o bentoml -g bentoml /data"],
+        # Their own test suites are a ninth of the environment.
+        post_commands=["cd /app/.venv/lib/*/site-packages && rm -rf pandas/tests scipy/*/tests"],
     )

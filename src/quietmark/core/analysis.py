@@ -48,8 +48,5 @@ class Analysis(Generic[OptionsT]):
     `run` gets the models at hand by registered name, which may be none.
     """
 
-    task: str
-    command: str
-    summary: str
     options: type[OptionsT]
     run: Callable[[Sequence[Path], OptionsT, Mapping[str, Model]], Answer]

@@ -1,1 +1,1 @@
-"""Grade a figure-skating jump from its clip, with its air time and height."""
+"""Grade a figure-skating jump from its clip."""

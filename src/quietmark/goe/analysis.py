@@ -210,10 +210,4 @@ def _rounded(value: float | None, digits: int) -> float | None:
     return None if value is None else round(value, digits)
 
 
-ANALYSIS = Analysis(
-    task="goe",
-    command="goe",
-    summary="Grade a figure-skating jump from its clip, with its air time and height.",
-    options=Options,
-    run=run,
-)
+ANALYSIS = Analysis(Options, run)

@@ -1,1 +1,1 @@
-"""Quiet Eye in archery from EOG, after Söğüt et al. (2025)."""
+"""Measure each arrow's Quiet Eye from EOG."""

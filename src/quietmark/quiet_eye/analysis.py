@@ -188,10 +188,4 @@ def _fixation_notes(
     return [f"{why} {found}", f"To measure Quiet Eye, {remedy}."]
 
 
-ANALYSIS = Analysis(
-    task=TASK,
-    command="quiet-eye",
-    summary="Each arrow's Quiet Eye, from an EOG recording.",
-    options=Options,
-    run=run,
-)
+ANALYSIS = Analysis(Options, run)

@@ -1,3 +1,3 @@
-"""Shots: feedback before, after and across shots, from a gun-mounted IMU or an aim trace."""
+"""Give feedback on shots, from an IMU or an aim trace."""
 
 COMMAND = "shots"

@@ -134,10 +134,4 @@ def _remarks(prepared: Prepared, coach: Coach, options: Options) -> list[str]:
     return remarks
 
 
-ANALYSIS = Analysis(
-    task="shot",
-    command="shots",
-    summary="Feedback on each shot and series in IMU recordings or aim traces.",
-    options=Options,
-    run=analyse,
-)
+ANALYSIS = Analysis(Options, analyse)

@@ -28,4 +28,4 @@ def run(files, options, models):
     return Throws(model=models["darts"].info, miss_mm=miss_mm.tolist())
 
 
-ANALYSIS = Analysis(task="darts", command="darts", summary="", options=Options, run=run)
+ANALYSIS = Analysis(Options, run)
