@@ -6,8 +6,8 @@ seed: 2027
 # Each task has:
 #   minimum_examples   labelled real examples on a domain's training side before it trains on them
 #   latency_budget_ms  the longest that `quietmark promote` lets one prediction take
-#   local_workers      Dask processes for its folds; 0 where they do not pay, as with TensorFlow,
-#                      which uses every core by itself
+#   local_workers      Dask processes for its folds; they pay where the fits take minutes, and not
+#                      with TensorFlow, which uses every core by itself
 tasks:
   quiet-eye:
     kinds: [eog]
@@ -46,7 +46,7 @@ tasks:
     kinds: [imu]
     minimum_examples: 100
     latency_budget_ms: 20
-    local_workers: {smoke: 0, standard: 2, paper: 2}
+    local_workers: {smoke: 0, standard: 0, paper: 2}
     simulate:
       athletes: {smoke: 14, standard: 49, paper: 61}
       series_per_athlete: {smoke: 2, standard: 3, paper: 3} # of five shots each

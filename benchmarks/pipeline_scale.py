@@ -1,7 +1,7 @@
 """How the pipeline scales, in a workspace of its own.
 
 python -m benchmarks.pipeline_scale workers        the shot search on one Dask worker and on two
-python -m benchmarks.pipeline_scale data [TASK]    each stage on the default data and on ten times it
+python -m benchmarks.pipeline_scale data [TASK]    each stage on the default data, and ten times it
 """
 
 import os
@@ -22,7 +22,7 @@ ATHLETES_KEY = {"quiet-eye": "archers", "shot": "athletes", "goe": "skaters"}
 
 
 def timed_stage(workbench: Workbench, step: str, task: str) -> tuple[float, float]:
-    """Processor seconds, which other work on the machine sways little, and the peak in GB."""
+    """Processor seconds, which other work sways little, and the peak in GB."""
     before, peak = os.times(), 0
     process = workbench.start("quietmark", "stage", step, task)
     while process.poll() is None:

@@ -1,4 +1,4 @@
-"""`make real`: build a workspace of the public recordings with the public commands, and score it."""
+"""`make real`: train on the public recordings with the public commands, and score the result."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Whatever stops a run, the next one finishes, repeats no finished fit, and gives the same model."""
+"""Whatever stops a run, the next one repeats no finished fit and gives the same model."""
 
 import json
 import os

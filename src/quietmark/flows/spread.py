@@ -5,6 +5,7 @@ import logging
 import os
 import time
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 from quietmark.errors import Refusal
@@ -35,6 +36,8 @@ def fan_out(
     if address:
         runner = DaskTaskRunner(address=address, client_kwargs={"timeout": CONNECT_TIMEOUT_S})
     else:
+        # The workers share this terminal, and inherit this.
+        os.environ["PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL"] = "CRITICAL"
         runner = DaskTaskRunner(
             cluster_kwargs={
                 "n_workers": workers,
@@ -46,12 +49,14 @@ def fan_out(
             }
         )
     piece = task(work)
-    with runner:
+    with ExitStack() as stack:
         try:
+            stack.enter_context(runner)
             runner.client.wait_for_workers(1, timeout=CONNECT_TIMEOUT_S)
         except OSError as error:
             raise Refusal(
-                f"No Dask worker answers at {address}. Start the cluster, or unset {ADDRESS_VARIABLE}."
+                f"No Dask worker answers at {address}. "
+                f"Start the cluster, or unset {ADDRESS_VARIABLE}."
             ) from error
         started_s = time.monotonic()
         names = list(inspect.signature(work).parameters)
