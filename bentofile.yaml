@@ -8,5 +8,4 @@ exclude:
   - /bento/tag.txt
   - __pycache__/
 python:
-  requirements_txt: bento/requirements.txt
-  lock_packages: false  # they are pinned already, and locking needs the network
+  lock_packages: false  # bento/requirements.txt is pinned already, and locking needs the network

@@ -18,7 +18,7 @@ def create_service(champions: Path) -> Any:
 
     @bentoml.service(
         name="quietmark",
-        image=_image(),
+        image=_image(champions.with_name("requirements.txt")),
         workers=1,  # streams and their watchers must meet in one process
         # A container always has a key, and only its published ports are reachable.
         http={"host": "0.0.0.0" if home.in_container() else "127.0.0.1"},
@@ -52,13 +52,14 @@ def _prepare() -> None:
         print(f"The key is {key}", flush=True)
 
 
-def _image() -> Any:
+def _image(requirements: Path) -> Any:
     """With no distribution named, BentoML adds no compilers: every library comes as a wheel."""
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    return bentoml.images.Image(
+    image = bentoml.images.Image(
         base_image=f"python:{python}-slim",
         distro="",
         commands=["install -d -m 700 -o bentoml -g bentoml /data"],
-        # Their own test suites are a ninth of the environment.
-        post_commands=["cd /app/.venv/lib/*/site-packages && rm -rf pandas/tests scipy/*/tests"],
     )
+    # These libraries' own test suites are a tenth of the environment.
+    slim = "cd /app/.venv/lib/*/site-packages && rm -rf pandas/tests scipy/*/tests"
+    return image.python_packages(*requirements.read_text("utf-8").splitlines()).run(slim)
