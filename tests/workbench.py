@@ -59,7 +59,9 @@ class Workbench:
         return self
 
     def copy_to(self, root):
-        shutil.copytree(self.root, root, symlinks=True)
+        # Another test may be reading the original, which makes these come and go.
+        passing = shutil.ignore_patterns("champions.lock", "tracking.lock", ".partial-*")
+        shutil.copytree(self.root, root, symlinks=True, ignore=passing)
         return Workbench.at(root, PYTHONPATH=self.environment.get("PYTHONPATH", ""))
 
     def start(self, *command):

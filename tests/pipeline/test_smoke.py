@@ -23,6 +23,11 @@ for name, row in json.loads(sys.argv[1]).items():
 """
 
 
+@pytest.fixture
+def copy(smoke, tmp_path):
+    return smoke.copy_to(tmp_path / "workspace")
+
+
 @pytest.fixture(scope="module")
 def cases(smoke):
     """By command: a simulated file, and the options that a user would give with it."""
@@ -60,10 +65,10 @@ def test_the_command_the_bento_and_the_mlflow_model_agree(smoke, cases):
     assert [json.loads(line) for line in output.splitlines() if line[:1] == "{"] == printed
 
 
-def test_a_second_run_trains_nothing_and_adds_no_version(smoke):
-    ran = re.findall(r"Running stage '(.*)'", smoke.run("dvc", "repro"))
+def test_a_second_run_trains_nothing_and_adds_no_version(copy):
+    ran = re.findall(r"Running stage '(.*)'", copy.run("dvc", "repro"))
     assert ran == ["preflight", "release"]
-    models = smoke.json("models")
+    models = copy.json("models")
     assert {model["name"] for model in models} == set(MODELS.values())
     assert all((model["champion"], len(model["versions"])) == (1, 1) for model in models)
 
@@ -75,18 +80,17 @@ def test_a_run_is_quiet_and_leaves_no_server(smoke):
     assert not [each for each in commands if f"{smoke.root}/.quietmark/prefect" in each]
 
 
-def test_a_shot_parameter_touches_only_the_shot_stages(smoke, tmp_path):
-    copy = smoke.copy_to(tmp_path / "workspace")
+def test_a_shot_parameter_touches_only_the_shot_stages(copy):
     with copy.params() as params:
         params["tasks"]["shot"]["train"]["forest_trees"] = 7
     stale = json.loads(copy.run("dvc", "status", "--json"))
     assert set(stale) == {"preflight", "train@shot", "evaluate@shot", "release"}
 
 
-def test_dvc_shows_metrics_and_plots(smoke, tmp_path):
-    metrics = smoke.run("dvc", "metrics", "show")
-    smoke.run("dvc", "plots", "show", "--out", tmp_path)
-    page = (tmp_path / "index.html").read_text()
+def test_dvc_shows_metrics_and_plots(copy):
+    metrics = copy.run("dvc", "metrics", "show")
+    copy.run("dvc", "plots", "show")
+    page = (copy.root / "dvc_plots" / "index.html").read_text()
     for name in MODELS.values():
         assert f"{name}.simulated." in metrics
         assert f"{name}-contest.png" in page
@@ -110,8 +114,7 @@ def test_mlflow_holds_each_run_with_what_it_rests_on(smoke):
         assert client.list_artifacts(top.info.run_id, "plots")
 
 
-def test_plain_bentoml_builds_a_bento_with_nothing_but_the_bundle(smoke, tmp_path):
-    copy = smoke.copy_to(tmp_path / "workspace")
+def test_plain_bentoml_builds_a_bento_with_nothing_but_the_bundle(copy, tmp_path):
     copy.run("bentoml", "build", "--version", "plain")
     bento = tmp_path / "bentoml" / "bentos" / "quietmark" / "plain"
     assert {path.name for path in (bento / "src").iterdir()} == {"bento", "bentofile.yaml"}

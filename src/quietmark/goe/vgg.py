@@ -9,6 +9,7 @@ import keras
 import numpy as np
 from keras import layers, ops
 
+from quietmark.core.seeding import seed_keras
 from quietmark.errors import Refusal
 from quietmark.goe import pretrained
 from quietmark.goe.gaze_targets import heat_maps
@@ -155,7 +156,7 @@ def _trainer(
     design: Design, settings: Vgg, seed: int
 ) -> tuple[keras.Model, keras.Model, list[np.ndarray]]:
     """A network, its compiled outputs and its starting state, for all of a design's folds."""
-    keras.utils.set_random_seed(seed)
+    seed_keras(seed)
     whole = build(design)
     if settings.pretrained and design.video:
         load_imagenet(whole)

@@ -9,6 +9,7 @@ import keras
 import numpy as np
 from keras import layers, ops
 
+from quietmark.core.seeding import seed_keras
 from quietmark.quiet_eye.lessons import Batch
 from quietmark.quiet_eye.velocities import INPUTS
 
@@ -87,7 +88,7 @@ def train(
     """The new weights and the loss curve. The learning rate rises briefly, then falls to zero."""
     batch = draw()
     model, fresh_optimizer = _trainer(shape, batch[0].shape[1])
-    keras.utils.set_random_seed(seed)
+    seed_keras(seed)
     model.set_weights(weights or build(shape, batch[0].shape[1]).get_weights())
     model.optimizer.set_weights(fresh_optimizer)
     losses = []

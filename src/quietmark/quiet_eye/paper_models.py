@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from quietmark.core.seeding import seed_keras
 from quietmark.quiet_eye.paper_windows import RATE_HZ, SVM_GRID, WINDOW
 from quietmark.quiet_eye.settings import PaperSettings
 
@@ -115,7 +116,7 @@ def fit_network(
 ) -> tuple[keras.Model, dict[str, list[float]]]:
     """The trained network and its learning curves. The last eighth of the rows only draws those."""
     trainer, fresh_optimizer = _trainer(name)
-    keras.utils.set_random_seed(seed)
+    seed_keras(seed)
     model = build(name)
     trainer.set_weights(model.get_weights())
     trainer.optimizer.set_weights(fresh_optimizer)
