@@ -105,7 +105,11 @@ def test_a_study_table_reads_the_same_as_people_save_it(tmp_path, text):
     assert (str(entry.date), entry.options) == ("2026-03-14", {"distance_m": 12.5})
 
 
-def test_a_mistyped_column_of_a_study_table_is_named(tmp_path):
-    (tmp_path / "study.csv").write_text("file,athlete,lables\na.csv,Ana,b.csv\n")
-    with pytest.raises(Refusal, match="'lables'"):
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("file,athlete,lables\na.csv,Ana,b.csv\n", "'lables'"), ("file,athlete\n", "no recording")],
+)
+def test_a_fault_in_a_study_table_is_named(tmp_path, text, cause):
+    (tmp_path / "study.csv").write_text(text)
+    with pytest.raises(Refusal, match=cause):
         read_study(Job(Workspace(tmp_path), "shot"), tmp_path / "study.csv", {})

@@ -34,6 +34,8 @@ class Submission:
 def read_study(job: Job, path: Path, shared_options: Mapping[str, Any]) -> list[Submission]:
     """A table with a row for each recording. Its paths start from the table's folder."""
     table = read_table(path, required=["file", "athlete"])
+    if not len(table):
+        raise Refusal(f"{path.name} lists no recording. Write a row for each under its header.")
     kinds = {"file": "files", "athlete": "string", "date": "date"}
     kinds |= job.task.add_options.field_kinds()
     names = {column: column.replace("-", "_").replace(" ", "_") for column in table.columns}
