@@ -7,8 +7,7 @@ from typing import Any
 
 from quietmark.club.history.records import Entry
 from quietmark.club.sports import sport_of
-
-_FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
+from quietmark.reports.spreadsheet import inert
 
 
 def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
@@ -22,8 +21,8 @@ def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
 
 def to_spreadsheet(rows: Sequence[Mapping[str, Any]]) -> bytes:
     """With the mark by which Excel knows UTF-8."""
-    inert = [{name: _inert(value) for name, value in row.items()} for row in rows]
-    return to_csv(inert).encode("utf-8-sig")
+    safe = [{name: inert(value) for name, value in row.items()} for row in rows]
+    return to_csv(safe).encode("utf-8-sig")
 
 
 def series_title(entry: Entry) -> str:
@@ -45,11 +44,3 @@ def history_rows(entries: Sequence[Entry]) -> list[dict[str, Any]]:
         for entry in reversed(entries)
         if (summary := entry.summary)
     ]
-
-
-def _inert(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    # Where the list separator is a semicolon, what follows one starts a cell as well.
-    parts = value.split(";")
-    return ";".join("'" * part.lstrip().startswith(_FORMULA_SIGNS) + part for part in parts)

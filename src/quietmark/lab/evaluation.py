@@ -18,6 +18,7 @@ from quietmark.lab.scoring import columns_of, describe
 from quietmark.lab.splits import split_unit
 from quietmark.reports.figures import BLUE, GREEN, GREY, new_figure
 from quietmark.reports.page import Section, render_page
+from quietmark.reports.spreadsheet import inert
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -171,7 +172,7 @@ def _write_exhibits(
     plots = []
     for exhibit in exhibits:
         if isinstance(exhibit.content, pd.DataFrame):
-            table = exhibit.content.assign(data=card.data).map(_spreadsheet_safe)
+            table = exhibit.content.assign(data=card.data).map(inert)
             table.to_csv(folder / f"{exhibit.name}.csv", index=False)
         else:
             title = f"{card.name}, {card.data} data"
@@ -179,13 +180,6 @@ def _write_exhibits(
             plots.append(plots_folder / f"{card.name}-{exhibit.name}.png")
             exhibit.content.savefig(plots[-1], dpi=110)
     return plots
-
-
-def _spreadsheet_safe(cell: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    if not isinstance(cell, str) or cell[:1] not in tuple("=+-@\t\r"):
-        return cell
-    return "'" + cell
 
 
 def _report(model: Model, exhibits: Sequence[Exhibit]) -> str:

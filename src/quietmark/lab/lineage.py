@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from quietmark.core.recording import Recording
 from quietmark.errors import Refusal
-from quietmark.lab.manifest import DataSet, Manifest, recording_folders
+from quietmark.lab.manifest import DataSet, Manifest, recording_folders, unpulled_pointers
 from quietmark.lab.registry import CHAMPION, MANIFEST_FILE, Registry
 from quietmark.lab.tracking import MODEL_HASH_TAG
 from quietmark.workspace import Workspace
@@ -64,7 +64,7 @@ def athlete_lineage(registry: Registry, athlete: str) -> list[dict[str, Any]]:
 
 
 def recordings_of(workspace: Workspace, athlete: str) -> list[Recording]:
-    if any(not path.with_suffix("").is_dir() for path in workspace.raw.glob("*/*.dvc")):
+    if unpulled_pointers(workspace.raw, ["*"]):
         raise Refusal("Some recordings are not here, and may be this athlete's. Run: dvc pull")
     recordings = map(Recording.open, recording_folders(workspace.raw, ["*"]))
     return [each for each in recordings if _same(each.about.athlete, athlete)]

@@ -53,14 +53,13 @@ def recording_folders(root: Path, kinds: Sequence[str]) -> list[Path]:
     return [path for kind in kinds for path in sorted(root.glob(f"{kind}/[!.]*")) if path.is_dir()]
 
 
+def unpulled_pointers(root: Path, kinds: Sequence[str]) -> list[Path]:
+    pointers = (path for kind in kinds for path in sorted(root.glob(f"{kind}/*.dvc")))
+    return [pointer for pointer in pointers if not pointer.with_suffix("").is_dir()]
+
+
 def require_pulled(job: Job) -> None:
-    absent = [
-        pointer
-        for kind in job.task_params.kinds
-        for pointer in sorted(job.workspace.raw.glob(f"{kind}/*.dvc"))
-        if not pointer.with_suffix("").is_dir()
-    ]
-    if absent:
+    if absent := unpulled_pointers(job.workspace.raw, job.task_params.kinds):
         first = absent[0].relative_to(job.workspace.root)
         raise Refusal(
             f"The data of {len(absent)} {job.name} recording(s) is not here, such as {first}. "
