@@ -4,11 +4,12 @@ python -m benchmarks.pipeline_scale workers        the shot search on one Dask w
 python -m benchmarks.pipeline_scale data [TASK]    each stage on the default data, and ten times it
 """
 
+import contextlib
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import psutil
@@ -25,18 +26,17 @@ def timed_stage(workbench: Workbench, step: str, task: str) -> tuple[float, floa
     """Processor seconds, which other work sways little, and the peak in GB."""
     before, peak = os.times(), 0
     process = workbench.start("quietmark", "stage", step, task)
-    while process.poll() is None:
-        try:
+    while process.returncode is None:
+        with contextlib.suppress(psutil.NoSuchProcess, subprocess.TimeoutExpired):
             family = [psutil.Process(process.pid)]
             family += family[0].children(recursive=True)
             peak = max(peak, sum(member.memory_info().rss for member in family))
-        except psutil.NoSuchProcess:
-            pass
-        time.sleep(0.1)
+            process.communicate(timeout=0.2)  # a full pipe would stop the stage
     if process.returncode:
         sys.exit(process.communicate()[0])
-    after = os.times()
-    return sum(after[2:4]) - sum(before[2:4]), peak / 1e9
+    took_s = sum(os.times()[2:4]) - sum(before[2:4])
+    print(f"{step}@{task}: {took_s:.1f} s, {peak / 1e9:.1f} GB", file=sys.stderr, flush=True)
+    return took_s, peak / 1e9
 
 
 def more_data(workbench: Workbench, *tasks: str) -> None:
