@@ -19,7 +19,7 @@ from quietmark.cli.lab import TASK_STEPS
 from tests.workbench import Workbench, free_port
 
 SEARCH_TRIALS = 12
-ATHLETES_KEY = {"quiet-eye": "archers", "shot": "athletes", "goe": "skaters"}
+AMOUNTS = {"quiet-eye": ["archers"], "shot": ["athletes"], "goe": ["skaters", "watched"]}
 
 
 def timed_stage(workbench: Workbench, step: str, task: str) -> tuple[float, float]:
@@ -40,21 +40,20 @@ def timed_stage(workbench: Workbench, step: str, task: str) -> tuple[float, floa
 
 
 def more_data(workbench: Workbench, *tasks: str) -> None:
-    for task in tasks or ATHLETES_KEY:
-        small = [timed_stage(workbench, step, task) for step in TASK_STEPS]
+    rows = []
+    for task in tasks or AMOUNTS:
+        steps = [*TASK_STEPS, *["gaze-study"] * (task == "goe")]
+        small = [timed_stage(workbench, step, task) for step in steps]
         with workbench.params() as params:
-            params["tasks"][task]["simulate"][ATHLETES_KEY[task]]["standard"] *= 10
+            for amount in AMOUNTS[task]:
+                params["tasks"][task]["simulate"][amount]["standard"] *= 10
         for kept in (workbench.root / ".quietmark/cache", workbench.root / "data/preprocessed"):
             shutil.rmtree(kept)
-        large = [timed_stage(workbench, step, task) for step in TASK_STEPS]
-        rows = [
-            [f"{step}@{task}", before_s, after_s, after_s / before_s, peak_gb]
-            for step, (before_s, _), (after_s, peak_gb) in zip(
-                TASK_STEPS, small, large, strict=True
-            )
-        ]
-        headers = ["Stage", "Default, CPU s", "Ten times, CPU s", "Ratio", "Peak, GB"]
-        print(tabulate(rows, headers, "github", floatfmt=".1f"), flush=True)
+        for step, (before_s, _) in zip(steps, small, strict=True):
+            after_s, peak_gb = timed_stage(workbench, step, task)
+            rows.append([f"{step}@{task}", before_s, after_s, after_s / before_s, peak_gb])
+    headers = ["Stage", "Default, CPU s", "Ten times, CPU s", "Ratio", "Peak, GB"]
+    print(tabulate(rows, headers, "github", floatfmt=".1f"))
 
 
 def more_workers(workbench: Workbench) -> None:
