@@ -38,15 +38,15 @@ class GyroBias:
         square = np.add.reduceat(motion.rate_dps**2, firsts) / counts[:, None]
         spread = np.sqrt(np.maximum(square - mean**2, 0).sum(axis=1))
         # A stream must not grow for ever; a late shot may still ask about the last minute.
-        self._keep(self._start_s > motion.time_s[0] - MEMORY_S - 60)
-        full = counts >= 10
-        self._start_s = np.concatenate([self._start_s, blocks[full] * BLOCK_S])
-        self._mean_dps = np.concatenate([self._mean_dps, mean[full]])
-        self._spread_dps = np.concatenate([self._spread_dps, spread[full]])
+        kept, full = self._start_s > motion.time_s[0] - MEMORY_S - 60, counts >= 10
+        self._start_s = np.concatenate([self._start_s[kept], blocks[full] * BLOCK_S])
+        self._mean_dps = np.concatenate([self._mean_dps[kept], mean[full]])
+        self._spread_dps = np.concatenate([self._spread_dps[kept], spread[full]])
 
     def forget(self, start_s: float, end_s: float) -> None:
-        """Drop the blocks that lie wholly before `end_s` and reach past `start_s`."""
-        self._keep((self._start_s + BLOCK_S <= start_s) | (self._start_s + BLOCK_S > end_s))
+        """Ignore the blocks that lie wholly before `end_s` and reach past `start_s`."""
+        first, last = self._start_s.searchsorted((start_s - BLOCK_S, end_s - BLOCK_S), "right")
+        self._spread_dps[first:last] = np.inf
         self._latest = None
 
     def at(self, time_s: float) -> np.ndarray:
@@ -59,12 +59,9 @@ class GyroBias:
     def _estimate(self, edge_s: float) -> np.ndarray:
         known = slice(*self._start_s.searchsorted((edge_s - MEMORY_S, edge_s)))
         for limit_dps in (RESTING_DPS, HOLDING_DPS):
-            means = self._mean_dps[known][self._spread_dps[known] < limit_dps]
-            if len(means) >= 2:
-                return np.median(means[-MOST_BLOCKS:], axis=0)
+            calm = (self._spread_dps[known] < limit_dps).nonzero()[0][-MOST_BLOCKS:]
+            if len(calm) >= 2:
+                # The median, in a tenth of the time that `np.median` takes over so few.
+                ordered = np.sort(self._mean_dps[known].take(calm, axis=0), axis=0)
+                return (ordered[(len(calm) - 1) // 2] + ordered[len(calm) // 2]) / 2
         return np.zeros(3)
-
-    def _keep(self, blocks: np.ndarray) -> None:
-        self._start_s = self._start_s[blocks]
-        self._mean_dps = self._mean_dps[blocks]
-        self._spread_dps = self._spread_dps[blocks]

@@ -65,7 +65,7 @@ def labelled_shots(prepared: Prepared, with_ticks: bool = True) -> dict[str, np.
     measured = [measure(*shot, discipline) for shot in zip(windows, fired_s, strict=True)]
     ticks = np.full((len(usable), HOLD_TICKS, features.COUNT), np.nan, np.float32)
     for own, vectors in zip(ticks, aimed, strict=True):
-        own[: len(vectors)] = np.reshape(vectors, (-1, features.COUNT))
+        own[: len(vectors)] = vectors
     x_mm, y_mm, miss_deg = impacts[list(paired)].T
     return {
         "time_s": np.array(fired_s),

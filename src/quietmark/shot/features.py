@@ -6,12 +6,12 @@ discipline's good radius. No feature knows where the target is.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from quietmark.shot.disciplines import Discipline
-from quietmark.shot.motion import EPSILON_S, Window
+from quietmark.shot.motion import EPSILON_S
+from quietmark.shot.windows import Holds
 
 GRID_HZ = 100
 HOLD_S = 2.8
@@ -27,7 +27,11 @@ _BIN_EDGES = np.array(
 _SPANS = np.array([25, 50, 100, 200, 280])
 _LAST_SECOND = slice(2, 3)  # of the spans
 _OLDER = slice(12, None)  # of the bins: from 0.45 s
-_AGES_S = np.arange(round(HOLD_S * GRID_HZ)) / GRID_HZ
+_AGES = np.arange(round(HOLD_S * GRID_HZ))
+_IN_SPANS = (_AGES[:, None] < _SPANS).astype(float)
+_OVER_BINS = (np.digitize(_AGES, _BIN_EDGES)[:, None] == np.arange(1, len(_BIN_EDGES))) / np.diff(
+    _BIN_EDGES
+)
 _BINS = len(_BIN_EDGES) - 1
 # Keeps the logarithm of a dead-still trace finite.
 _SMALLEST_SPREAD = 0.02
@@ -61,62 +65,60 @@ class Habit:
         total = np.sum(earlier, axis=0) if earlier else np.zeros(COUNT)
         return cls(len(earlier), total[_OF_HABIT].ravel(), total[_OF_USUAL])
 
+    def added_to(self, own: np.ndarray) -> np.ndarray:
+        """Whole feature vectors, from rows that `describe` gave."""
+        offsets = np.tile(self.offsets / (self.shots + _HABIT_PRIOR_SHOTS), (len(own), 1))
+        return np.hstack([own, offsets, (self.spreads + own[:, _OF_USUAL]) / (self.shots + 1)])
 
-def describe(window: Window, discipline: Discipline, habit: Habit) -> tuple[np.ndarray, float]:
-    """The feature vector at a window's end, and for how long the barrel has been on aim."""
-    ages_s = _AGES_S[: int((window.duration_s + EPSILON_S) * GRID_HZ) + 1]
-    aim_deg = window.aim_deg(window.motion.time_s[-1] - ages_s)  # the newest first
-    held = _held_steps(aim_deg, discipline.hold_deg)
+
+def describe(holds: Holds, discipline: Discipline) -> tuple[np.ndarray, np.ndarray]:
+    """Each hold's features that need no habit, and for how long the barrel has been on aim."""
+    steps = np.minimum((holds.duration_s + EPSILON_S) * GRID_HZ + 1, len(_AGES)).astype(int)
+    aim_deg = holds.aim_deg(_AGES / GRID_HZ)
+    held = _held_steps(aim_deg, steps, discipline.hold_deg)
     # Raising the gun says nothing about the hold; but a wild last second does.
-    aim = (aim_deg[:, : max(held, GRID_HZ)] - aim_deg[:, :1]) / discipline.good_deg
-    own = np.concatenate([paper_features(window), *_hold_features(aim)])
-    habit_offsets = habit.offsets / (habit.shots + _HABIT_PRIOR_SHOTS)
-    usual_spreads = (habit.spreads + own[_OF_USUAL]) / (habit.shots + 1)
-    return np.concatenate([own, habit_offsets, usual_spreads]), held / GRID_HZ
+    known = np.minimum(steps, np.maximum(held, GRID_HZ))
+    of_hold = _hold_features(aim_deg / discipline.good_deg, known[:, None, None])
+    return np.hstack([*_paper_features(holds), *of_hold]), held / GRID_HZ
 
 
-def paper_features(window: Window) -> np.ndarray:
-    """The paper's twelve, over the window's last 0.8 s, in the order of `PAPER_NAMES`."""
-    motion = window.motion
-    first = motion.time_s.searchsorted(motion.time_s[-1] - PAPER_S + EPSILON_S)
-    signals = np.empty((9, len(motion) - first))
-    signals[:3], signals[6:] = motion.rate_dps[first:].T, motion.acc_g[first:].T
-    signals[3:6] = angle_deg = window.angle_deg[:, first:]
-    shares = np.full(signals.shape[1], 1 / signals.shape[1])
-    signals -= (signals @ shares)[:, None]
-    deviations = np.sqrt((signals * signals) @ shares)
-    return np.concatenate([deviations, angle_deg.max(axis=1) - angle_deg.min(axis=1)])
+def _paper_features(holds: Holds) -> list[np.ndarray]:
+    """The paper's twelve, over the last 0.8 s, in the order of `PAPER_NAMES`."""
+    recent = holds.since(holds.end_s - PAPER_S + EPSILON_S)
+    deviations = np.sqrt(recent.mean_and_variance()[1])
+    angle_deg, samples = recent.angles_deg(), recent.last + 1 - recent.first
+    squares = np.einsum("ahs,ahs->ah", angle_deg, angle_deg) / samples
+    deviation_deg = np.sqrt(np.abs(squares - (angle_deg.sum(axis=2) / samples) ** 2))
+    range_deg = angle_deg.max(axis=2) - angle_deg.min(axis=2)
+    return [deviations[:, :3], deviation_deg.T, deviations[:, 3:], range_deg.T]
 
 
-def _held_steps(aim_deg: np.ndarray, hold_deg: float) -> int:
-    last_second = aim_deg[:, :GRID_HZ]
-    squares = (aim_deg - last_second.sum(axis=1, keepdims=True) / last_second.shape[1]) ** 2
-    strays = squares[0] + squares[1] > hold_deg**2
-    first = int(strays.argmax())
-    return first if strays[first] else len(strays)
+def _held_steps(aim_deg: np.ndarray, steps: np.ndarray, hold_deg: float) -> np.ndarray:
+    """Of the `steps` that a hold has, how many pass before it strays from its last second."""
+    has = steps[:, None] > _AGES
+    shares = has[:, :GRID_HZ, None] / np.minimum(steps, GRID_HZ)[:, None, None]
+    squares = (aim_deg - aim_deg[..., :GRID_HZ] @ shares) ** 2
+    is_held = has & (squares[:, 0] + squares[:, 1] <= hold_deg**2)
+    return np.where(is_held.all(axis=1), steps, is_held.argmin(axis=1))
 
 
-def _hold_features(aim: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _hold_features(aim: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where the barrel was, and the logarithms of its spread and speed over several spans."""
-    over_bins, over_spans, over_steps = _averages(aim.shape[1])
-    means = aim @ over_spans
-    deviations = np.sqrt(np.abs((aim * aim) @ over_spans - means * means))
-    per_tenth_s = np.abs(aim[:, 1:] - aim[:, :-1]) @ over_steps * (GRID_HZ / 10)
-    spreads = np.concatenate([deviations, per_tenth_s]) + _SMALLEST_SPREAD
-
+    is_known, counts = known > _AGES, np.minimum(known, _SPANS)
+    aim = aim * is_known
+    means = _times(aim, _IN_SPANS) / counts
+    deviations = np.sqrt(np.abs(_times(aim * aim, _IN_SPANS) / counts - means * means))
+    moves = np.abs(aim[..., 1:] - aim[..., :-1]) * is_known[..., 1:]
+    per_tenth_s = _times(moves, _IN_SPANS[1:]) / (counts - 1) * (GRID_HZ / 10)
+    spreads = np.hstack([deviations, per_tenth_s]) + _SMALLEST_SPREAD
+    # Beyond what is known of a hold, bins take its mean.
+    offsets = _times(np.where(is_known, aim, means[..., -1:]), _OVER_BINS)
     # Older places tell where the centre is, and a far swing or the approach tells little more.
-    offsets = aim @ over_bins
-    centre, reach = means[:, _LAST_SECOND], 0.5 * np.sqrt(spreads[:2, _LAST_SECOND])
-    offsets[:, _OLDER] = centre + reach * np.tanh((offsets[:, _OLDER] - centre) / reach)
-    return offsets.ravel(), np.log(spreads.ravel())
+    centre, reach = means[..., _LAST_SECOND], 0.5 * np.sqrt(spreads[:, :2, _LAST_SECOND])
+    offsets[..., _OLDER] = centre + reach * np.tanh((offsets[..., _OLDER] - centre) / reach)
+    return offsets.reshape(len(aim), -1), np.log(spreads).reshape(len(aim), -1)
 
 
-@cache
-def _averages(known: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Matrices that average a hold of this many steps. Beyond it, bins take its mean."""
-    ages = np.arange(len(_AGES_S))[:, None]
-    bins = (_BIN_EDGES[:-1] <= ages) & (ages < _BIN_EDGES[1:])
-    bins = bins / bins.sum(axis=0)
-    spans, steps = ages[:known] < _SPANS, ages[: known - 1] < _SPANS - 1
-    over_bins = bins[:known] + bins[known:].sum(axis=0) / known
-    return over_bins, spans / spans.sum(axis=0), steps / steps.sum(axis=0)
+def _times(aim: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """As one product: NumPy would work out each hold's on its own."""
+    return (aim.reshape(-1, aim.shape[-1]) @ matrix).reshape(len(aim), 2, -1)

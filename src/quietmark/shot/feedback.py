@@ -8,9 +8,10 @@ from pydantic import BaseModel
 from quietmark.core.model import Model
 from quietmark.shot import features
 from quietmark.shot.disciplines import Discipline
-from quietmark.shot.motion import Sensor, Window
+from quietmark.shot.motion import Sensor
 from quietmark.shot.prediction import Forecaster, objection
 from quietmark.shot.session import RECOIL_GUARD_S, CutShot
+from quietmark.shot.windows import Window
 
 # The paper's samples 720 to 745, as times before firing.
 TRIGGER_FROM_S, TRIGGER_TO_S = 0.12, 0.02
@@ -104,7 +105,7 @@ class Coach:
         if cut.before is not None:
             values["p_good_before"] = float(forecaster.p_good("before", cut.before[None])[0])
         if self.threshold is not None:
-            lowest = forecaster.p_good("before", np.array(cut.ticks)).min() if cut.ticks else 1
+            lowest = forecaster.p_good("before", cut.ticks).min() if len(cut.ticks) else 1
             values["warned"] = bool(lowest < self.threshold)
         if cut.after is not None:
             discipline = self.discipline

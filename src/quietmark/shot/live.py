@@ -117,10 +117,10 @@ class Lane:
         time_s, coach = tick / TICKS_PER_S, self.coach
         if self._waiting and self._waiting[0].seen_s < time_s - EPSILON_S:
             return []
-        vector = self._session.aiming(motion, tick)
-        if vector is None or coach.forecaster is None:
+        vectors = self._session.aiming(motion, [tick])
+        if not len(vectors) or coach.forecaster is None:
             return []
-        p_good = float(coach.forecaster.p_good("before", vector[None])[0])
+        p_good = float(coach.forecaster.p_good("before", vectors)[0])
         warning = coach.threshold is not None and p_good < coach.threshold
         return [Aiming(time_s=time_s, p_good=round(p_good, 5), warning=warning)]
 

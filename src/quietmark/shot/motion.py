@@ -48,46 +48,6 @@ class Motion:
         return len(self.time_s)
 
 
-@dataclass(frozen=True)
-class Window:
-    """An unbroken stretch of motion, and the angle that it integrates to."""
-
-    motion: Motion
-    angle_deg: np.ndarray  # (3, n), zero at the first sample
-
-    @property
-    def duration_s(self) -> float:
-        return float(self.motion.time_s[-1] - self.motion.time_s[0])
-
-    def aim_deg(self, time_s: np.ndarray) -> np.ndarray:
-        """Where the barrel points at these times: (2, n), to the right and up."""
-        own_s, angle_deg = self.motion.time_s, self.angle_deg
-        return np.array(
-            [-np.interp(time_s, own_s, angle_deg[2]), np.interp(time_s, own_s, angle_deg[0])]
-        )
-
-
-def cut_window(
-    motion: Motion, start_s: float, anchor_s: float, end_s: float, bias_dps: np.ndarray
-) -> Window | None:
-    """As much of a span as is unbroken around `anchor_s`; None if that lies in a gap."""
-    part = motion.between(start_s, end_s)
-    anchor = int(part.time_s.searchsorted(anchor_s + EPSILON_S)) - 1
-    if anchor < 1 or anchor_s - part.time_s[anchor] > LONGEST_GAP_S / 2:
-        return None
-    steps_s = part.time_s[1:] - part.time_s[:-1]
-    if steps_s.max() > LONGEST_GAP_S:
-        breaks = np.flatnonzero(steps_s > LONGEST_GAP_S) + 1
-        first = breaks[breaks <= anchor].max(initial=0)
-        last = breaks[breaks > anchor].min(initial=len(part))
-        part, steps_s = part[first:last], steps_s[first : last - 1]
-    turns_deg = np.zeros((3, len(part)))
-    turns_deg[:, 1:] = part.rate_dps[1:].T
-    turns_deg[:, 1:] -= bias_dps[:, None]
-    turns_deg[:, 1:] *= steps_s
-    return Window(part, turns_deg.cumsum(axis=1))
-
-
 def spread(vectors: np.ndarray) -> float:
     """The root mean square distance of the rows from their mean."""
     centred = (vectors - _mean(vectors)).ravel()
@@ -100,10 +60,14 @@ def _mean(vectors: np.ndarray) -> np.ndarray:
 
 
 def is_level(acc_g: np.ndarray) -> bool:
-    """Whether the gun points at a target. True where the sensor shows no gravity."""
-    gravity_g = _mean(acc_g).tolist()
-    size_g = math.hypot(*gravity_g)
-    return size_g < 0.5 or gravity_g[2] > size_g * math.cos(math.radians(LEVEL_WITHIN_DEG))
+    """Whether the gun points at a target during these samples."""
+    return bool(points_level(_mean(acc_g)))
+
+
+def points_level(gravity_g: np.ndarray) -> np.ndarray:
+    """For each row of mean accelerations. True where the sensor shows no gravity."""
+    size_g = np.sqrt((gravity_g * gravity_g).sum(axis=-1))
+    return (size_g < 0.5) | (gravity_g[..., 2] > size_g * math.cos(math.radians(LEVEL_WITHIN_DEG)))
 
 
 @lru_cache(maxsize=32)

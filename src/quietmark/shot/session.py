@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,8 @@ from quietmark.shot import features
 from quietmark.shot.bias import GyroBias
 from quietmark.shot.disciplines import Discipline
 from quietmark.shot.features import Habit
-from quietmark.shot.motion import EPSILON_S, Motion, Window, cut_window, is_level, spread
+from quietmark.shot.motion import EPSILON_S, Motion, points_level
+from quietmark.shot.windows import Holds, Window, cut_holds, cut_window
 
 BEFORE_S, AFTER_S = 3.0, 1.0
 # What a shooter needs to react to a warning.
@@ -27,6 +29,7 @@ QUIET_AFTER_SHOT_S = 3.0
 HOLD_TICKS = 50
 # How far back from a shot anything here reads.
 HISTORY_S = REACTION_S + HOLD_TICKS / TICKS_PER_S + features.HOLD_S + 0.1
+_NO_TICKS = np.empty((0, features.COUNT))
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class CutShot:
     window: Window | None
     before: np.ndarray | None
     after: np.ndarray | None
-    ticks: list[np.ndarray]  # the features at each tick at which the shooter was aiming
+    ticks: np.ndarray  # the features at each tick at which the shooter was aiming
 
 
 def tick_at(time_s: float) -> int:
@@ -55,51 +58,45 @@ class Session:
         self._befores: deque[np.ndarray] = deque(maxlen=HABIT_SHOTS)
         self._afters: deque[np.ndarray] = deque(maxlen=HABIT_SHOTS)
         self._habit_before = self._habit_after = Habit.of([])
-        # A live shot finds its hold's ticks here, and need not work them all out in one packet.
-        self._ticks: dict[int, np.ndarray | None] = {}
 
-    def aiming(self, motion: Motion, tick: int) -> np.ndarray | None:
-        """The features for a shot 200 ms after this tick; None unless the shooter is aiming."""
-        if tick not in self._ticks:
-            if len(self._ticks) >= 2 * HOLD_TICKS:
-                del self._ticks[min(self._ticks)]
-            self._ticks[tick] = self._aiming(motion, tick / TICKS_PER_S)
-        return self._ticks[tick]
+    def aiming(self, motion: Motion, ticks: Iterable[int]) -> np.ndarray:
+        """For each tick at which the shooter is aiming, the features of a shot 200 ms later."""
+        quiet_until_s = self._last_fired_s + QUIET_AFTER_SHOT_S
+        times_s = [time_s for tick in ticks if (time_s := tick / TICKS_PER_S) >= quiet_until_s]
+        if not times_s:
+            return _NO_TICKS
+        time_s, bias_dps = np.array(times_s), np.array([self.bias.at(each) for each in times_s])
+        found, holds = _up_to(motion, time_s - 2 * EPSILON_S, bias_dps, SETTLED_S)
+        if holds is None or not (is_raised := self._is_raised(holds, time_s[found])).any():
+            return _NO_TICKS
+        own, held_s = features.describe(holds, self.discipline)
+        return self._habit_before.added_to(own[is_raised & (held_s >= SETTLED_S)])
 
-    def _aiming(self, motion: Motion, time_s: float) -> np.ndarray | None:
-        if time_s < self._last_fired_s + QUIET_AFTER_SHOT_S:
-            return None
-        window = self._up_to(motion, time_s - 2 * EPSILON_S, self.bias.at(time_s))
-        if window is None or window.duration_s < SETTLED_S:
-            return None
-        if motion.sensor == "IMU":
-            recent = window.motion.between(time_s - 0.5, time_s)
-            is_resting = spread(recent.rate_dps) < self.discipline.resting_dps
-            if is_resting or not is_level(recent.acc_g):
-                return None
-        vector, held_s = features.describe(window, self.discipline, self._habit_before)
-        return vector if held_s >= SETTLED_S else None
+    def _is_raised(self, holds: Holds, time_s: np.ndarray) -> np.ndarray:
+        """An aim trace shows the gun only while it is."""
+        if holds.motion.sensor != "IMU":
+            return np.ones(len(time_s), dtype=bool)
+        mean, variance = holds.since(time_s - 0.5 - EPSILON_S).mean_and_variance()
+        is_in_hand = variance[:, :3].sum(axis=1) >= self.discipline.resting_dps**2
+        return is_in_hand & points_level(mean[:, 3:])
 
     def cut(self, motion: Motion, fired_s: float, with_ticks: bool) -> CutShot:
         """Cut the next shot, and remember it."""
         warned_s = fired_s - REACTION_S
         last_tick = tick_at(warned_s)
         ticks = range(last_tick - HOLD_TICKS + 1, last_tick + 1) if with_ticks else ()
-        aimed = [vector for tick in ticks if (vector := self.aiming(motion, tick)) is not None]
+        aimed = self.aiming(motion, ticks)
 
         bias_dps = self.bias.at(warned_s)
-        end_s = fired_s - (RECOIL_GUARD_S if motion.sensor == "IMU" else 0)
-        before, after = (
-            features.describe(window, self.discipline, habit)[0] if window else None
-            for window, habit in (
-                (self._up_to(motion, warned_s - 2 * EPSILON_S, bias_dps), self._habit_before),
-                (self._up_to(motion, end_s, bias_dps), self._habit_after),
-            )
-        )
+        guard_s = RECOIL_GUARD_S if motion.sensor == "IMU" else 0
+        end_s = np.array([warned_s - 2 * EPSILON_S, fired_s - guard_s])
+        found, holds = _up_to(motion, end_s, np.array([bias_dps] * 2), features.SHORTEST_S)
+        own = features.describe(holds, self.discipline)[0] if holds else _NO_TICKS
+        before = self._habit_before.added_to(own[:1])[0] if found[0] else None
+        after = self._habit_after.added_to(own[-1:])[0] if found[1] else None
         window = cut_window(motion, fired_s - BEFORE_S, fired_s, fired_s + AFTER_S, bias_dps)
 
         self._last_fired_s = fired_s
-        self._ticks.clear()
         self.bias.forget(warned_s, fired_s + AFTER_S)
         if before is not None:
             self._befores.append(before)
@@ -109,10 +106,11 @@ class Session:
             self._habit_after = Habit.of(self._afters)
         return CutShot(fired_s, window, before, after, aimed)
 
-    @staticmethod
-    def _up_to(motion: Motion, end_s: float, bias_dps: np.ndarray) -> Window | None:
-        window = cut_window(motion, end_s - features.HOLD_S - 0.02, end_s, end_s, bias_dps)
-        return window if window and window.duration_s >= features.SHORTEST_S else None
+
+def _up_to(
+    motion: Motion, end_s: np.ndarray, bias_dps: np.ndarray, shortest_s: float
+) -> tuple[np.ndarray, Holds | None]:
+    return cut_holds(motion, end_s, bias_dps, shortest_s, features.HOLD_S + 0.02)
 
 
 def cut_shots(
