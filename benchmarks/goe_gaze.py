@@ -14,16 +14,16 @@ import quietmark  # noqa: F401  (quietens TensorFlow)
 # isort: split
 import keras
 import numpy as np
-import onnxruntime
 import pandas as pd
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
+from quietmark.core.network import Network
 from quietmark.goe import backbones, pretrained, vgg
 from quietmark.goe.frozen import fit_gaze
 from quietmark.goe.gaze_targets import heat_maps
 from quietmark.goe.views import pictures
-from quietmark.lab.scoring import bootstrap, describe
+from quietmark.lab.scoring import bootstrap
 from quietmark.readers.video import read_clip
 
 SIZE_PX, FRAMES, VIEWERS, FOLDS = 128, 20, 39, 4
@@ -90,13 +90,12 @@ def priors(gaze: np.ndarray) -> Iterator[tuple[str, Method]]:
 
 def read_out(frames: np.ndarray, gaze: np.ndarray) -> Iterator[tuple[str, Method]]:
     network = backbones.resnet18(pretrained.weights_file(pretrained.RESNET18))
-    session = onnxruntime.InferenceSession(network.SerializeToString())
-    maps = np.array([session.run(None, {"pictures": np.float32(clip)})[0] for clip in frames])
+    backbone = Network(network.SerializeToString())
+    maps = np.array([backbone(clip)[0] for clip in frames])
 
     def method(known: np.ndarray) -> np.ndarray:
         layer, prior = fit_gaze(lambda own: own, maps[known], gaze[known])
-        rows = {"x": maps[~known].reshape(-1, maps.shape[-1])}
-        looks = onnxruntime.InferenceSession(layer.SerializeToString()).run(None, rows)[0]
+        looks = Network(layer.SerializeToString())(maps[~known].reshape(-1, maps.shape[-1]))[0]
         return (looks.reshape(-1, *maps.shape[2:4]) + prior).clip(0)
 
     yield "resnet18's linear read-out", method
@@ -143,7 +142,7 @@ def main(data: Path) -> None:
             )
             print(
                 name,
-                *(f"{key} {describe(score)}" for key, score in found.items()),
+                *(f"{key} {score.text()}" for key, score in found.items()),
                 sep="; ",
                 flush=True,
             )

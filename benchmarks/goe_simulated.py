@@ -20,12 +20,12 @@ from quietmark import api
 from quietmark.core.examples import Examples
 from quietmark.core.model import Card, Model
 from quietmark.core.recording import Recording
-from quietmark.core.task import Candidate, Context
+from quietmark.core.task import Candidate, Context, columns_of
 from quietmark.goe.task import TASK
 from quietmark.lab.bench import Bench, with_predictions
 from quietmark.lab.export import SourceModel, export
 from quietmark.lab.job import Job
-from quietmark.lab.scoring import bootstrap, columns_of, describe
+from quietmark.lab.scoring import bootstrap
 from quietmark.workspace import Workspace
 
 SEEDS = (101, 102, 103)
@@ -128,7 +128,7 @@ def main(root: Path) -> None:
         table = pd.concat(parts, ignore_index=True)
         print(f"\nTrained on {name}; {len(table)} unseen clips; {[p['winner'][0] for p in parts]}")
         for metric, score in bootstrap(scores, table, 0).items():
-            print(f"  {metric}: {describe(score)}")
+            print(f"  {metric}: {score.text()}")
     missed = pd.concat(misses)
     grade_rmse, takeoff_rmse = np.sqrt((missed**2).mean())
     print(

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from quietmark import api
+from quietmark.core.intervals import matched_errors
 from quietmark.core.model import Model
 from quietmark.core.task import Columns
-from quietmark.lab.scoring import bootstrap, describe
+from quietmark.lab.scoring import bootstrap
 from quietmark.quiet_eye.analysis import analyse
-from quietmark.quiet_eye.intervals import matched_errors
 from quietmark.quiet_eye.live import FixationStart, Tracker
 from quietmark.quiet_eye.metrics import TOLERANCE_S, detection_scores
 from quietmark.quiet_eye.simulate import MONTAGES, simulate_session
@@ -40,7 +40,7 @@ def whole_recordings(model: Model) -> None:
 
     table = pd.DataFrame(rows, columns=["group", "hits", "found", "true"])
     for name, score in bootstrap(scores, table, SEED).items():
-        print(f"{ARCHERS} archers, {ARROWS} arrows each, {name}: {describe(score)}")
+        print(f"{ARCHERS} archers, {ARROWS} arrows each, {name}: {score.text()}")
 
 
 def streams(model: Model) -> None:

@@ -12,7 +12,6 @@ from quietmark.core.recording import Draft
 from quietmark.errors import Refusal
 from quietmark.gaze.areas import ELSEWHERE, areas_from_hits
 from quietmark.gaze.study import gaze_study
-from quietmark.gaze.viewings import viewings_of
 
 WIDTH_PX, HEIGHT_PX, TAKEOFF_S = 320, 180, 6.0  # so the window is 1 to 9 s of a 10 s clip
 TIME_S = np.arange(600) / 60
@@ -165,10 +164,8 @@ def test_recording_folders_give_the_same_answers(original, tmp_path):
     for row in pd.read_csv(original / "study.csv").itertuples():
         labels = {"viewings": pd.DataFrame({"clip": [ids[row.clip]], "mark": row.mark})}
         draft = Draft("gaze", "2a", [original / row.gaze], False, labels, {"role": row.role})
-        stored = draft.store(tmp_path / "gaze" / row.gaze, row.viewer, "train")
+        draft.store(tmp_path / "gaze" / row.gaze, row.viewer, "train")
     assert_known_answers(gaze_study(tmp_path))
-    (viewing,) = viewings_of(stored)
-    np.testing.assert_allclose(viewing.gaze.xy_px, gaze_px("skater"))
 
 
 def test_gaze_off_the_picture_is_missing_and_not_zero(folder):

@@ -8,7 +8,7 @@ import pytest
 from quietmark.core.examples import Examples
 from quietmark.core.model import Card, Model
 from quietmark.core.task import Context
-from quietmark.goe.settings import Features, Simulation, Training
+from quietmark.goe.settings import FeatureSettings, SimulateSettings, TrainSettings
 from quietmark.goe.simulate import film_skater
 from quietmark.goe.task import TASK
 from quietmark.lab.bench import Bench
@@ -18,13 +18,13 @@ from quietmark.lab.export import export
 @pytest.fixture(scope="session")
 def examples(tmp_path_factory):
     root = tmp_path_factory.mktemp("study")
-    drafts = TASK.simulate(root, Simulation(skaters=10, jumps_each=3, watched=8), seed=3)
+    drafts = TASK.simulate(root, SimulateSettings(skaters=10, jumps_each=3, watched=8), seed=3)
     recordings = {
         draft.id: draft.store(root / draft.kind / draft.id, athlete, "train")
         for athlete, draft in drafts
     }
     sampling = {"focus": 0.5, "follow": True}
-    settings = Features(
+    settings = FeatureSettings(
         frozen={"frames": 16, "size_px": 64, **sampling},
         vgg={"frames": 4, "size_px": 32, **sampling},
     )
@@ -38,7 +38,7 @@ def examples(tmp_path_factory):
 def training():
     vgg = {"width": 2, "pretrained": False, "position": 2, "epochs": 2, "batch_size": 2}
     vgg |= {"learning_rate": 0.001, "gaze_weight": 0.01}
-    return Training(folds=5, contenders=["edges", "gaze-vgg"], vgg=vgg, paper_jumps=0)
+    return TrainSettings(folds=5, contenders=["edges", "gaze-vgg"], vgg=vgg, paper_jumps=0)
 
 
 @pytest.fixture(scope="session")

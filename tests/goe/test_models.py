@@ -157,7 +157,8 @@ def test_with_no_hub_the_contest_goes_on(training, tmp_path):
     settings = training.model_copy(update={"contenders": ["edges", "resnet18"]})
     script = (
         "import sys; from quietmark.goe import candidates, settings;"
-        "chosen = candidates.candidates(settings.Training.model_validate_json(sys.argv[1]), 0);"
+        "given = settings.TrainSettings.model_validate_json(sys.argv[1]);"
+        "chosen = candidates.candidates(given, 0);"
         "print(*[each.name for each in chosen])"
     )
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}

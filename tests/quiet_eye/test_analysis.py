@@ -155,7 +155,7 @@ def test_scores_corrections_and_order_come_from_the_table(files, session, model)
         ("release_s\n", "releases.csv"),
         ("release_s,score\n20,9\n,8\n", "no release_s"),
         ("release_s\n20\n20\n", "repeats"),
-        ("release_s,score\n20,gold\n", "not an arrow's score"),
+        ("release_s,score\n20,gold\n", "not one shot's score"),
         ("release_s,qe_onset_s\n20,21\n", "under 100 ms"),
     ],
 )

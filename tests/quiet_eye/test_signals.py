@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from quietmark.core.intervals import covered, matched_errors, runs
 from quietmark.quiet_eye import paper_windows
-from quietmark.quiet_eye.intervals import covered, matched_errors, runs
 from quietmark.quiet_eye.preprocess import CLIPPED, FLAT, GAP, SOUND, to_trace
 from quietmark.quiet_eye.simulate import simulate_session
 from quietmark.quiet_eye.velocities import network_inputs, scale_of

@@ -5,9 +5,9 @@ from onnxruntime import InferenceSession
 
 from quietmark import api
 from quietmark.core.examples import Examples
+from quietmark.core.task import columns_of
 from quietmark.errors import Refusal
 from quietmark.lab.export import SourceModel
-from quietmark.lab.scoring import columns_of
 from quietmark.shot import features
 from quietmark.shot.impact_model import ImpactModel, fit_impact_model
 from quietmark.shot.options import AddOptions

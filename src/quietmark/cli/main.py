@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from quietmark import __version__
-from quietmark.cli import analysis, data, lab, registry, serving
+from quietmark.cli import analysis, data, lab, registry, serving, stream
 from quietmark.errors import Refusal
 
 LAB_MODULES = {"dvc", "filelock", "great_expectations", "grimp", "mlflow", "prefect"}
@@ -61,6 +61,6 @@ def main() -> None:
     logger.propagate = False
 
 
-for module in (analysis, data, registry, serving, lab):
+for module in (analysis, data, registry, serving, stream, lab):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -1,13 +1,12 @@
 """Commands whose options are the fields of a task's options class."""
 
-import importlib
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import click
 
-from quietmark.core.catalogue import package_of
+from quietmark.core.catalogue import options_of
 
 EXISTING_PATH = click.Path(exists=True, path_type=Path)
 _TYPES: dict[str, Any] = {"number": float, "integer": int, "file": EXISTING_PATH}
@@ -25,8 +24,7 @@ class TaskCommand(click.Command):
 
     @cached_property
     def _task_options(self) -> list[click.Parameter]:
-        module = importlib.import_module(f"{package_of(self._task)}.options")
-        options = getattr(module, self._options_class)
+        options = options_of(self._task, self._options_class)
         parameters: list[click.Parameter] = []
         for name, kind in options.field_kinds().items():
             flag = "--" + name.replace("_", "-")

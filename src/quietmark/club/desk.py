@@ -7,10 +7,9 @@ from pathlib import Path
 from quietmark.club.errors import Busy, Missing
 from quietmark.club.history.records import Attachment, Recording, Result
 from quietmark.club.history.store import History
-from quietmark.club.sports import options_of
 from quietmark.club.uploads import Upload, check_table_size, write_attachments
 from quietmark.club.worker import Worker
-from quietmark.core.catalogue import task_names
+from quietmark.core.catalogue import options_of, task_names
 from quietmark.core.settings import parse
 from quietmark.errors import Refusal
 

@@ -11,9 +11,9 @@ from typing import Any
 
 from quietmark.club.history.records import Recording
 from quietmark.club.history.store import History
-from quietmark.club.sports import Labels, options_of, sport_of
+from quietmark.club.sports import Labels, sport_of
 from quietmark.club.tables import to_csv
-from quietmark.core.catalogue import task_names
+from quietmark.core.catalogue import options_of, task_names
 from quietmark.core.hashing import content_id
 
 

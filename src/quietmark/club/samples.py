@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from quietmark.club.feed.files import read_replay
-from quietmark.club.sports import options_of, sport_of
+from quietmark.club.sports import sport_of
+from quietmark.core.catalogue import options_of
 from quietmark.core.recording import Recording
 
 

@@ -3,15 +3,12 @@
 A task that is not listed here is still analysed and kept; it has no trend and no export.
 """
 
-import importlib
 import statistics
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from quietmark.club.history.records import Recording, Scalar
-from quietmark.core.catalogue import package_of
-from quietmark.core.settings import Strict
 
 Json = Mapping[str, Any]
 
@@ -43,10 +40,6 @@ class Sport:
 
 def sport_of(task: str) -> Sport:
     return _SPORTS.get(task) or Sport(task.replace("-", " ").capitalize())
-
-
-def options_of(task: str, name: str = "Options") -> type[Strict]:
-    return getattr(importlib.import_module(f"{package_of(task)}.options"), name)
 
 
 def mean_of(values: Iterable[float | None], scale: float = 1.0) -> float | None:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
 from quietmark.core.model import Model, ModelInfo
@@ -34,7 +36,7 @@ class Answer(BaseModel, ABC):
     def inputs(self) -> dict[str, list[float]]:
         """Model-free measures of the input, by plain label, for noticing drift.
 
-        A model's `training_ranges` setting holds their 5th and 95th percentiles in training.
+        A model's `training_ranges` setting holds what the function of that name makes of them.
         """
         return {}
 
@@ -50,3 +52,17 @@ class Analysis(Generic[OptionsT]):
 
     options: type[OptionsT]
     run: Callable[[Sequence[Path], OptionsT, Mapping[str, Model]], Answer]
+
+
+def training_ranges(inputs: Mapping[str, ArrayLike], digits: int) -> dict[str, list[float]]:
+    """The 5th and 95th percentiles of each measure that has a value."""
+    arrays = {label: np.asarray(values, dtype=float) for label, values in inputs.items()}
+    return {
+        label: np.nanpercentile(values, [5, 95]).round(digits).tolist()
+        for label, values in arrays.items()
+        if np.isfinite(values).any()
+    }
+
+
+def rounded(value: float | None, digits: int) -> float | None:
+    return None if value is None else round(value, digits)

@@ -9,6 +9,7 @@ from quietmark.errors import Refusal
 
 if TYPE_CHECKING:
     from quietmark.core.analysis import Analysis
+    from quietmark.core.settings import Strict
     from quietmark.core.task import Task
 
 PACKAGE_FOLDER = Path(__file__).parents[1]
@@ -35,6 +36,11 @@ def load_task(task: str) -> "Task":
 
 def load_analysis(task: str) -> "Analysis[Any]":
     return importlib.import_module(f"{package_of(task)}.analysis").ANALYSIS
+
+
+def options_of(task: str, name: str = "Options") -> "type[Strict]":
+    """Those of its analysis, or `AddOptions`. Nothing heavy is imported for them."""
+    return getattr(importlib.import_module(f"{package_of(task)}.options"), name)
 
 
 def command_of(task: str) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from quietmark.core.hashing import hash_folder
+from quietmark.core.network import Network
 from quietmark.errors import Refusal
 
 FORMAT_VERSION = 1
@@ -39,6 +40,12 @@ class Score(BaseModel):
     value: float | None
     low: float | None = None
     high: float | None = None
+
+    def text(self, digits: str = ".3g") -> str:
+        if self.value is None:
+            return "undefined"
+        interval = "" if self.low is None else f" ({self.low:{digits}} to {self.high:{digits}})"
+        return f"{self.value:{digits}}{interval}"
 
 
 class Card(BaseModel):
@@ -94,7 +101,7 @@ class Model:
             if release_file.exists()
             else None
         )
-        self._sessions: dict[str, Any] = {}
+        self._networks: dict[str, Network] = {}
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -117,33 +124,21 @@ class Model:
         )
 
     def load_networks(self) -> None:
-        self._sessions = {network: self._open(network) for network in self.card.networks}
+        self._networks = {network: self._open(network) for network in self.card.networks}
 
     def run(self, network: str, *inputs: np.ndarray) -> list[np.ndarray]:
-        if network not in self._sessions:
-            self._sessions[network] = self._open(network)
-        session, input_names = self._sessions[network]
-        batches = (np.asarray(batch, dtype=np.float32) for batch in inputs)
-        return session.run(None, dict(zip(input_names, batches, strict=True)))
+        if network not in self._networks:
+            self._networks[network] = self._open(network)
+        return self._networks[network](*inputs)
 
-    def _open(self, network: str) -> tuple[Any, list[str]]:
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3
-        # Idle threads would spin on the cores that decode the next input.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    def _open(self, network: str) -> Network:
         try:
-            session = onnxruntime.InferenceSession(
-                self.folder / f"{network}.onnx", options, providers=["CPUExecutionProvider"]
-            )
+            return Network(self.folder / f"{network}.onnx")
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise Refusal(
                 f"{network}.onnx of the model {self.card.name} is missing or damaged. "
                 "Copy the model folder again."
             ) from error
-        return session, [node.name for node in session.get_inputs()]
 
 
 def _read_card(folder: Path) -> Card:

@@ -23,6 +23,10 @@ Columns = Mapping[str, np.ndarray]
 Fold = tuple[np.ndarray, np.ndarray]
 
 
+def columns_of(table: pd.DataFrame) -> Columns:
+    return {name: column.to_numpy() for name, column in table.items()}
+
+
 class TrainSettings(Strict):
     """What the lab reads from a task's `train` block. A task's own class adds to it."""
 
@@ -141,7 +145,10 @@ class Task(Protocol):
         """Read a user's files and labels for `quietmark add`, or raise a `Refusal`."""
 
     def summarise(self, recording: Recording) -> dict[str, float]:
-        """The columns that `checks` look at, and `examples`: how many labelled ones it holds."""
+        """The columns that `checks` look at, and `examples`: how many labelled ones it holds.
+
+        With a `signature` from `core.signature`, a copy that was saved another way is caught.
+        """
 
     def preprocess(self, recording: Recording) -> dict[str, np.ndarray]:
         """One recording's cleaned signals and labels, as plain arrays."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from quietmark.core.intervals import covered, runs
 from quietmark.readers.clock import Sampled
 
 MIN_DURATION_S = 0.060
@@ -74,15 +75,15 @@ def detect_fixations(
     unsettled = above(thresholds.settled_dps, thresholds.settled_medians) | moving
     since_moving = index - np.maximum.accumulate(np.where(moving, index, -len(index) - rate_hz))
     unsettled &= since_moving <= samples(thresholds.longest_wobble_s)
-    starts, ends = _runs(~unsettled)
+    starts, ends = (settled := runs(~unsettled)).T
     brief = (ends - starts <= samples(thresholds.settled_for_s)) & (starts > 0) & (ends < len(grid))
-    unsettled |= _mask(starts[brief], ends[brief], len(grid))
+    unsettled |= covered(settled[brief], len(grid))
     moving = _runs_holding(unsettled, moving)
     moving |= maximum_filter1d(lost, 2 * samples(thresholds.blink_margin_s) + 1)
 
-    starts, ends = _runs(~moving)
-    lasting = (ends - starts) / rate_hz >= min_duration_s - 1e-9
-    return time_s[seen][0] + (np.column_stack([starts, ends])[lasting] - 0.5) / rate_hz
+    still = runs(~moving)
+    lasting = np.diff(still)[:, 0] / rate_hz >= min_duration_s - 1e-9
+    return time_s[seen][0] + (still[lasting] - 0.5) / rate_hz
 
 
 def tracker_fixations(time_s: np.ndarray, numbers: np.ndarray, rate_hz: float) -> np.ndarray:
@@ -95,22 +96,9 @@ def tracker_fixations(time_s: np.ndarray, numbers: np.ndarray, rate_hz: float) -
 
 def within(time_s: np.ndarray, spans_s: np.ndarray) -> np.ndarray:
     """Which of these rising times lie in one of the spans."""
-    starts, ends = np.searchsorted(time_s, spans_s.T)
-    return _mask(starts, ends, len(time_s))
-
-
-def _runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
-    return edges[::2], edges[1::2]
-
-
-def _mask(starts: np.ndarray, ends: np.ndarray, length: int) -> np.ndarray:
-    change = np.bincount(starts, minlength=length + 1) - np.bincount(ends, minlength=length + 1)
-    return change.cumsum()[:-1] > 0
+    return covered(np.searchsorted(time_s, spans_s), len(time_s))
 
 
 def _runs_holding(mask: np.ndarray, core: np.ndarray) -> np.ndarray:
-    starts, ends = _runs(mask)
-    count = np.r_[0, core.cumsum()]
-    holding = count[ends] > count[starts]
-    return _mask(starts[holding], ends[holding], len(mask))
+    spans, count = runs(mask), np.r_[0, core.cumsum()]
+    return covered(spans[np.diff(count[spans])[:, 0] > 0], len(mask))

@@ -10,14 +10,13 @@ from quietmark.core.recording import ABOUT_FILE, Recording
 from quietmark.errors import Refusal
 from quietmark.gaze.areas import Boxes, read_boxes
 from quietmark.gaze.viewings import (
-    HIGHEST_MARK,
-    LOWEST_MARK,
     Viewing,
     read_viewings,
     viewings_frame,
     viewings_in,
 )
 from quietmark.readers.files import listed
+from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
 from quietmark.readers.table import Table, read_table
 from quietmark.readers.video import Clip, read_clip
 

@@ -2,21 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from quietmark.core.recording import Recording
 from quietmark.errors import Refusal
 from quietmark.readers.files import listed
 from quietmark.readers.gaze import GazeRecording, read_gaze
 from quietmark.readers.gaze_recording import Showing
+from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
 from quietmark.readers.table import Table, read_table
 
-LOWEST_MARK, HIGHEST_MARK = -5, 5
 _NUMBERS = ("mark", "start_s", "left_px", "top_px", "zoom")
 
 # A clip's width and height in pixels, by its name in the table.
@@ -59,19 +57,6 @@ def viewings_frame(table: Table) -> pd.DataFrame:
 
 def read_viewings(gaze_file: Path, table: Path, clip_size: ClipSize | None = None) -> list[Viewing]:
     return viewings_in(gaze_file, read_viewings_table(table), clip_size)
-
-
-def viewings_of(recording: Recording) -> list[Viewing]:
-    """A stored gaze recording's viewings. Its clips lie beside it, under `video`."""
-
-    @cache
-    def clip_size(clip: str) -> tuple[int, int]:
-        from quietmark.readers.video import read_clip
-
-        found = read_clip(Recording.open(recording.folder.parents[1] / "video" / clip).files[0])
-        return found.width_px, found.height_px
-
-    return read_viewings(recording.files[0], recording.labels("viewings"), clip_size)
 
 
 def viewings_in(gaze_file: Path, rows: pd.DataFrame, clip_size: ClipSize | None) -> list[Viewing]:

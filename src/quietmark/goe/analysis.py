@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, PrivateAttr
 
-from quietmark.core.analysis import Analysis, Answer
-from quietmark.core.model import Model, model_name
+from quietmark.core.analysis import Analysis, Answer, rounded
+from quietmark.core.model import Model, Source, model_name
 from quietmark.errors import Refusal
 from quietmark.goe import prediction
 from quietmark.goe.flight import UNUSUAL_AIR_S, check_marks, measure_flight, slow_motion_of
@@ -42,7 +42,7 @@ class GoeAnswer(Answer):
     timeline_shows: Literal["contribution", "attention"] | None = None
     timeline: list[Moment] = []
     notes: list[str] = []
-    data: Literal["simulated", "real"]
+    data: Source
 
     _clip: Clip = PrivateAttr()
     _opinion: Opinion | None = PrivateAttr(None)
@@ -53,12 +53,12 @@ class GoeAnswer(Answer):
         low, high = self.interval or (None, None)
         shown = {
             "element": self.element,
-            "goe": _rounded(self.goe, 1),
-            "low": _rounded(low, 1),
-            "high": _rounded(high, 1),
-            "takeoff_s": _rounded(self.takeoff_s, 2),
-            "air_time_s": _rounded(self.air_time_s, 2),
-            "height_m": _rounded(self.height_m, 2),
+            "goe": rounded(self.goe, 1),
+            "low": rounded(low, 1),
+            "high": rounded(high, 1),
+            "takeoff_s": rounded(self.takeoff_s, 2),
+            "air_time_s": rounded(self.air_time_s, 2),
+            "height_m": rounded(self.height_m, 2),
         }
         return [shown]
 
@@ -204,10 +204,6 @@ def _unused(model: Model, kinematics: np.ndarray) -> str:
 
 def _continued(sentence: str) -> str:
     return sentence[0].lower() + sentence[1:]
-
-
-def _rounded(value: float | None, digits: int) -> float | None:
-    return None if value is None else round(value, digits)
 
 
 ANALYSIS = Analysis(Options, run)

@@ -3,7 +3,7 @@
 import numpy as np
 import onnx
 
-from quietmark.goe.graphs import graph
+from quietmark.core.graphs import graph
 from quietmark.goe.pretrained import IMAGENET_MEAN, IMAGENET_SD, read_weights
 
 _ORIENTATIONS = 8

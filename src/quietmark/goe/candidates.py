@@ -15,7 +15,7 @@ from quietmark.goe.features import sampling_of
 from quietmark.goe.frozen import LEAST_WITH_KINEMATICS, FrozenContender, with_kinematics
 from quietmark.goe.grades import KINEMATICS
 from quietmark.goe.guards import with_guards
-from quietmark.goe.settings import Training, Vgg
+from quietmark.goe.settings import TrainSettings, VggSettings
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class Variant:
     attention: bool = True
 
 
-def candidates(settings: Training, seed: int) -> list[Candidate]:
+def candidates(settings: TrainSettings, seed: int) -> list[Candidate]:
     fitters: dict[str, Fitter] = {"constant": fit_constant, "kinematics": fit_kinematics}
     baselines = list(fitters)
     if "edges" in settings.contenders:
@@ -49,7 +49,7 @@ def candidates(settings: Training, seed: int) -> list[Candidate]:
     ]
 
 
-def left_out(settings: Training) -> list[str]:
+def left_out(settings: TrainSettings) -> list[str]:
     return [
         f"The candidate {name} was left out: its weights, {weights}, could not be downloaded. "
         "To add it, connect to huggingface.co and run: dvc repro -f -s train@goe && dvc repro"
@@ -57,7 +57,7 @@ def left_out(settings: Training) -> list[str]:
     ]
 
 
-def _unavailable(settings: Training) -> dict[str, str]:
+def _unavailable(settings: TrainSettings) -> dict[str, str]:
     needs = {"resnet18": pretrained.RESNET18}
     if settings.vgg.pretrained:
         needs["gaze-vgg"] = pretrained.VGG16
@@ -82,7 +82,11 @@ def fit_kinematics(examples: Examples, parameters: Mapping[str, Any]) -> Fit:
 
 
 def fit_vgg(
-    variant: Variant, settings: Vgg, seed: int, examples: Examples, parameters: Mapping[str, Any]
+    variant: Variant,
+    settings: VggSettings,
+    seed: int,
+    examples: Examples,
+    parameters: Mapping[str, Any],
 ) -> Fit:
     from quietmark.goe import vgg
 

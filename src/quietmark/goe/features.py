@@ -12,13 +12,13 @@ from quietmark.core.task import Columns
 from quietmark.gaze.viewings import Viewing, read_viewings
 from quietmark.goe.grades import KINEMATICS
 from quietmark.goe.preprocess import Scan
-from quietmark.goe.settings import Features
+from quietmark.goe.settings import FeatureSettings
 from quietmark.goe.views import Sampling, boxes_of, moments_s, pictures
 from quietmark.readers.video import Clip, read_clip
 
 
 def build(
-    recordings: Mapping[str, Recording], load: Callable[[str], Columns], settings: Features
+    recordings: Mapping[str, Recording], load: Callable[[str], Columns], settings: FeatureSettings
 ) -> Iterator[tuple[str, Examples]]:
     clips = {name: each for name, each in recordings.items() if each.kind == "video"}
     watched = _viewings_by_clip(recordings, clips)
@@ -48,7 +48,7 @@ def _example(
     scan: Scan,
     viewings: Sequence[tuple[str, Viewing]],
     seats: int,
-    settings: Features,
+    settings: FeatureSettings,
 ) -> Examples:
     details, clip = recording.about.details, read_clip(recording.files[0])
     takeoff_s, slow_motion = float(details["takeoff_s"]), float(details.get("slow_motion", 1))

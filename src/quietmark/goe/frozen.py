@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 import onnx
-import onnxruntime
 
 from quietmark.core.examples import Examples
+from quietmark.core.graphs import affine, graph
+from quietmark.core.network import Network
 from quietmark.core.task import Fit
 from quietmark.goe.features import sampling_of
 from quietmark.goe.gaze_targets import NOT_WATCHED, heat_maps
 from quietmark.goe.grades import KINEMATICS
-from quietmark.goe.graphs import affine, graph
 from quietmark.goe.prediction import OUTLINE_FEATURES, describe
 from quietmark.goe.views import Sampling
 
@@ -37,10 +37,8 @@ class FrozenContender:
         return self._make_backbone()
 
     @cached_property
-    def _session(self) -> onnxruntime.InferenceSession:
-        options = onnxruntime.SessionOptions()
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        return onnxruntime.InferenceSession(self._backbone.SerializeToString(), options)
+    def _network(self) -> Network:
+        return Network(self._backbone.SerializeToString())
 
     def fit(self, examples: Examples, parameters: Mapping[str, Any]) -> Fit:
         pictures, grades = examples.arrays["frozen_pictures"], examples.index["goe"].to_numpy()
@@ -62,7 +60,7 @@ class FrozenContender:
         return with_kinematics(Fit(networks, settings), examples, unseen)
 
     def _maps(self, pictures: np.ndarray) -> np.ndarray:
-        return self._session.run(None, {"pictures": pictures.astype(np.float32)})[0]
+        return self._network(pictures)[0]
 
     def _features(
         self, pictures: np.ndarray, outlines: np.ndarray, sampling: Sampling

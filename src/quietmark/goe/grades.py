@@ -6,7 +6,6 @@ import numpy as np
 
 from quietmark.errors import Refusal
 
-LOWEST, HIGHEST = -5.0, 5.0
 DEFAULT_ELEMENT = "2A"
 # One judge against the trimmed mean of the other eight, on 1,505 real solo double axels.
 # `python benchmarks/real/goe.py` measures it again.

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from quietmark.core.analysis import training_ranges
 from quietmark.core.examples import Examples
+from quietmark.core.graphs import affine
 from quietmark.core.task import Fit
-from quietmark.goe.grades import HIGHEST, LOWEST
-from quietmark.goe.graphs import affine
 from quietmark.goe.metrics import COVERAGE, conformal_bound
 from quietmark.goe.prediction import finder_windows
 from quietmark.goe.preprocess import WINDOW_S, measures
+from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
 
-_WHOLE_SCALE = HIGHEST - LOWEST
+_WHOLE_SCALE = HIGHEST_MARK - LOWEST_MARK
 _TAKEOFF_SD_S = 0.1
 _FINDER_PENALTY = 0.02
 # Differences in the scene that are smaller than this come from encoding alone.
@@ -31,10 +32,7 @@ def with_guards(fit: Fit, examples: Examples) -> Fit:
     settings = {
         "scene_mean": scene.mean(axis=0).round(5).tolist(),
         "scene_sd": (scene.std(axis=0) + _LEAST_SCENE_SD).round(5).tolist(),
-        "training_ranges": {
-            name: np.percentile(values, [5, 95]).round(2).tolist()
-            for name, values in inputs.items()
-        },
+        "training_ranges": training_ranges(inputs, 2),
     }
     networks = {**fit.networks, "takeoff": _fit_finder(examples.arrays["outlines"])}
     return Fit(networks, {**fit.settings, **settings}, fit.curves)

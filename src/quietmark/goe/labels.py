@@ -14,19 +14,12 @@ from quietmark.core.recording import Detail, Draft
 from quietmark.errors import Refusal
 from quietmark.gaze.viewings import read_viewings_table
 from quietmark.goe.flight import check_marks, measure_flight, missing_footage, slow_motion_of
-from quietmark.goe.grades import (
-    DEFAULT_ELEMENT,
-    HIGHEST,
-    KINEMATICS,
-    LOWEST,
-    domain_of,
-    jumps_in,
-    panel_grade,
-)
+from quietmark.goe.grades import DEFAULT_ELEMENT, KINEMATICS, domain_of, jumps_in, panel_grade
 from quietmark.goe.options import AddOptions
 from quietmark.readers.files import first_bytes, listed
 from quietmark.readers.gaze import read_gaze
 from quietmark.readers.isu import Element, Programme, read_protocol
+from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
 from quietmark.readers.table import read_table
 from quietmark.readers.video import SUFFIXES, read_clip
 
@@ -60,7 +53,7 @@ def read_marks(path: Path) -> np.ndarray:
             "marks from -5 to +5; a protocol's GOE column holds points, which are not a grade."
         )
     marks = marks[~np.isnan(marks)]
-    if not len(marks) or not np.isin(marks, np.arange(LOWEST, HIGHEST + 1)).all():
+    if not len(marks) or not np.isin(marks, np.arange(LOWEST_MARK, HIGHEST_MARK + 1)).all():
         raise Refusal(
             f"{path.name} must hold whole marks from -5 to +5, one for each judge. GOE points "
             "are not marks; give a panel's mean grade with --goe."

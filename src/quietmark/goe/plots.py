@@ -6,8 +6,10 @@ import pandas as pd
 from quietmark.core.examples import Examples
 from quietmark.core.task import Exhibit
 from quietmark.goe.features import sampling_of
-from quietmark.goe.grades import HIGHEST, JUDGE_RMSE, LOWEST
+from quietmark.goe.grades import JUDGE_RMSE
+from quietmark.goe.metrics import COVERAGE, conformal_bound
 from quietmark.goe.views import moments_s
+from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
 from quietmark.reports.figures import GREY, new_figure
 
 _WORST_SHOWN, _PICTURES_SHOWN = 4, 10
@@ -16,7 +18,7 @@ _WORST_SHOWN, _PICTURES_SHOWN = 4, 10
 def plots(held_out: pd.DataFrame, examples: Examples) -> list[Exhibit]:
     missed = (held_out["predicted"] - held_out["goe"]).to_numpy()
     figure, (grades, errors) = new_figure(columns=2, height_in=3.8)
-    scale = np.array([LOWEST, HIGHEST])
+    scale = np.array([LOWEST_MARK, HIGHEST_MARK])
     band = {"color": GREY, "alpha": 0.25, "linewidth": 0, "label": "one real judge's RMSE"}
     grades.fill_between(scale, scale - JUDGE_RMSE, scale + JUDGE_RMSE, **band)
     grades.plot(held_out["goe"], held_out["predicted"], ".")
@@ -37,5 +39,19 @@ def plots(held_out: pd.DataFrame, examples: Examples) -> list[Exhibit]:
         axis.set_axis_off()
     return [
         Exhibit("grades", "Held-out grades against the panel's.", figure),
+        _calibration(held_out),
         Exhibit("worst-jumps", "The largest errors. Check that the skater is in view.", strips),
     ]
+
+
+def _calibration(held_out: pd.DataFrame) -> Exhibit:
+    missed, folds = (held_out["predicted"] - held_out["goe"]).abs().to_numpy(), held_out["fold"]
+    rows = []
+    for level in (0.5, 0.8, COVERAGE):
+        bounds = {fold: conformal_bound(missed[folds != fold], level) for fold in folds.unique()}
+        if None not in bounds.values():
+            reach = folds.map(bounds).to_numpy(float)
+            rows.append([level, np.mean(missed <= reach), reach.mean()])
+    caption = "Intervals for each fold's jumps, set by the errors in the other folds."
+    columns = ["promised share", "share inside", "mean reach, grades"]
+    return Exhibit("calibration", caption, pd.DataFrame(rows, columns=columns))

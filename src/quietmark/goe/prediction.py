@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from quietmark.core.model import Predictor
-from quietmark.goe.grades import HIGHEST, LOWEST
 from quietmark.goe.preprocess import SCAN_HZ, TAKEOFF_SCAN
 from quietmark.goe.tracking import OUTLINE_PX
 from quietmark.goe.views import Sampling, moments_s
+from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
 
 # The take-off finder reads the outlines from this many scans before a moment to this many after.
 FINDER_BEFORE, FINDER_AFTER = 6, 14
@@ -58,7 +58,7 @@ def grade(
             gaze = (looks.reshape(maps[0].shape[:3]) + settings["gaze_prior"]).clip(0)
     if known and settings["family"] != "vgg":
         combined = model.run("kinematics", np.array([[from_video, *kinematics]]))[0][0, 0]
-    best, from_video = np.clip([combined, from_video], LOWEST, HIGHEST).tolist()
+    best, from_video = np.clip([combined, from_video], LOWEST_MARK, HIGHEST_MARK).tolist()
     return Graded(best, from_video, known, moments, gaze)
 
 
@@ -79,7 +79,7 @@ def describe(maps: np.ndarray, outlines: np.ndarray, sampling: Sampling) -> np.n
 
 def interval(model: Predictor, graded: Graded) -> tuple[float, float]:
     reach = model.settings["reach" if graded.uses_kinematics else "reach_from_video"]
-    return max(LOWEST, graded.grade - reach), min(HIGHEST, graded.grade + reach)
+    return max(LOWEST_MARK, graded.grade - reach), min(HIGHEST_MARK, graded.grade + reach)
 
 
 def finder_windows(outlines: np.ndarray) -> np.ndarray:

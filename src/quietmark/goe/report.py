@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from quietmark.goe.grades import HIGHEST, JUDGE_RMSE, LOWEST
+from quietmark.goe.grades import JUDGE_RMSE
 from quietmark.goe.judging import Opinion
 from quietmark.goe.tracking import crop
+from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
 from quietmark.readers.video import Clip, read_frames
 from quietmark.reports.figures import BLUE, GREEN, GREY, INK, RED, new_figure
 from quietmark.reports.page import Section, render_page
@@ -67,10 +68,14 @@ def _scale(grade: float, interval: tuple[float, float]) -> "Figure":
     figure, axes = new_figure(height_in=1.25)
     axes.plot(interval, [1, 1], color=BLUE, linewidth=7, alpha=0.4, solid_capstyle="butt")
     axes.plot([grade], [1], "o", color=BLUE, clip_on=False)
-    judge = np.clip(grade + _NORMAL_90 * JUDGE_RMSE * np.array([-1, 1]), LOWEST, HIGHEST)
+    judge = np.clip(grade + _NORMAL_90 * JUDGE_RMSE * np.array([-1, 1]), LOWEST_MARK, HIGHEST_MARK)
     axes.plot(judge, [0, 0], color=GREY, linewidth=7, solid_capstyle="butt")
     axes.set_yticks([1, 0], ["This model, 90%", f"One real judge (RMSE {JUDGE_RMSE}), 90%"])
-    axes.set(xlim=(LOWEST, HIGHEST), ylim=(-0.7, 1.7), xticks=np.arange(LOWEST, HIGHEST + 1))
+    axes.set(
+        xlim=(LOWEST_MARK, HIGHEST_MARK),
+        ylim=(-0.7, 1.7),
+        xticks=np.arange(LOWEST_MARK, HIGHEST_MARK + 1),
+    )
     return figure
 
 

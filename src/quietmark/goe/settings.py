@@ -4,23 +4,23 @@ from typing import Literal
 
 from pydantic import Field, model_validator
 
+from quietmark.core import task
 from quietmark.core.settings import Strict
-from quietmark.core.task import TrainSettings
 from quietmark.goe.views import Sampling
 
 
-class Simulation(Strict):
+class SimulateSettings(Strict):
     skaters: int = Field(ge=1)
     jumps_each: int = Field(ge=1)
     watched: int = Field(ge=0)
 
 
-class Features(Strict):
+class FeatureSettings(Strict):
     frozen: Sampling
     vgg: Sampling
 
 
-class Vgg(Strict):
+class VggSettings(Strict):
     width: int = Field(ge=1, le=64)
     pretrained: bool
     position: int = Field(ge=1, le=4)
@@ -30,13 +30,13 @@ class Vgg(Strict):
     gaze_weight: float = Field(ge=0)
 
     @model_validator(mode="after")
-    def _weights_fit(self) -> "Vgg":
+    def _weights_fit(self) -> "VggSettings":
         if self.pretrained and self.width != 64:
             raise ValueError("ImageNet weights need width 64")
         return self
 
 
-class Training(TrainSettings):
+class TrainSettings(task.TrainSettings):
     contenders: list[Literal["edges", "resnet18", "gaze-vgg"]]
-    vgg: Vgg
+    vgg: VggSettings
     paper_jumps: int = Field(ge=0)

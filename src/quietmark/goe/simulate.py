@@ -9,8 +9,9 @@ import pandas as pd
 
 from quietmark.core.recording import Draft
 from quietmark.goe import rink, skater, viewers
-from quietmark.goe.grades import DEFAULT_ELEMENT, HIGHEST, LOWEST, domain_of, panel_grade
-from quietmark.goe.settings import Simulation
+from quietmark.goe.grades import DEFAULT_ELEMENT, domain_of, panel_grade
+from quietmark.goe.settings import SimulateSettings
+from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
 from quietmark.readers.table import write_table
 
 FRAME_S = np.arange(270) / float(rink.RATE_HZ)
@@ -31,7 +32,7 @@ class Filmed:
     take: rink.Take
 
 
-def simulate(scratch: Path, settings: Simulation, seed: int) -> Iterator[tuple[str, Draft]]:
+def simulate(scratch: Path, settings: SimulateSettings, seed: int) -> Iterator[tuple[str, Draft]]:
     filmed = []
     for number in range(settings.skaters):
         for each in film_skater(scratch, seed, number, settings.jumps_each):
@@ -58,7 +59,7 @@ def film_skater(scratch: Path, seed: int, number: int, jumps: int) -> Iterator[F
 
 
 def _marks(opinions: np.ndarray) -> np.ndarray:
-    return np.clip(np.round(opinions), LOWEST, HIGHEST).astype(int)
+    return np.clip(np.round(opinions), LOWEST_MARK, HIGHEST_MARK).astype(int)
 
 
 def _clip_draft(path: Path, jump: skater.Jump, take: rink.Take, rng: np.random.Generator) -> Draft:

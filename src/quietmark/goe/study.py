@@ -13,7 +13,7 @@ from quietmark.core.task import Bench, Candidate, Exhibit, Trial
 from quietmark.goe.candidates import Fitter, Variant, fit_constant, fit_vgg
 from quietmark.goe.grades import JUDGE_RMSE
 from quietmark.goe.metrics import errors
-from quietmark.goe.settings import Training
+from quietmark.goe.settings import TrainSettings
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,11 @@ TABLE_11 = {1: 0.992, 2: 0.775, 3: 1.053, 4: 1.067}
 
 
 def study(
-    bench: Bench, examples: Examples, trials: Mapping[str, Trial], settings: Training, seed: int
+    bench: Bench,
+    examples: Examples,
+    trials: Mapping[str, Trial],
+    settings: TrainSettings,
+    seed: int,
 ) -> list[Exhibit]:
     watched = np.isfinite(examples.arrays["viewers"][:, :, 0]).any(axis=1)
     rows = [_row(name, trial.table, bench) for name, trial in trials.items()]
@@ -57,7 +61,7 @@ def study(
 
 
 def paper_protocol(
-    bench: Bench, examples: Examples, settings: Training, seed: int
+    bench: Bench, examples: Examples, settings: TrainSettings, seed: int
 ) -> list[Exhibit]:
     """Leave-one-out on watched jumps that no judge marked below 0."""
     watched = np.isfinite(examples.arrays["viewers"][:, :, 0]).any(axis=1)

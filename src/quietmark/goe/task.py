@@ -11,16 +11,25 @@ from quietmark.core.examples import Examples
 from quietmark.core.model import Predictor
 from quietmark.core.recording import Draft, Recording
 from quietmark.core.settings import Strict
+from quietmark.core.signature import exact_signature, signal_signature
 from quietmark.core.task import Bench, Candidate, Check, Columns, Context, Exhibit, Fit, Trial
 from quietmark.gaze.viewings import read_viewings
 from quietmark.goe import features, labels, metrics, prediction, preprocess, simulate
-from quietmark.goe.grades import HIGHEST, KINEMATICS, LOWEST
+from quietmark.goe.grades import KINEMATICS
 from quietmark.goe.options import AddOptions
-from quietmark.goe.settings import Features, Simulation, Training
+from quietmark.goe.settings import FeatureSettings, SimulateSettings, TrainSettings
+from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
 from quietmark.readers.video import read_clip, read_frames
 
 CHECKS = (
-    Check("video", "goe", "Its grade is {value:g}", "Give a grade from -5 to +5.", LOWEST, HIGHEST),
+    Check(
+        "video",
+        "goe",
+        "Its grade is {value:g}",
+        "Give a grade from -5 to +5.",
+        LOWEST_MARK,
+        HIGHEST_MARK,
+    ),
     Check(
         "video",
         "rate_hz",
@@ -55,9 +64,9 @@ CHECKS = (
 class GoeTask:
     name = "goe"
     blocks: Mapping[str, type[Strict]] = {
-        "simulate": Simulation,
-        "features": Features,
-        "train": Training,
+        "simulate": SimulateSettings,
+        "features": FeatureSettings,
+        "train": TrainSettings,
     }
     add_options: type[Strict] = AddOptions
     checks: Sequence[Check] = CHECKS
@@ -65,7 +74,7 @@ class GoeTask:
     higher_is_better = False
 
     def simulate(
-        self, scratch: Path, settings: Simulation, seed: int
+        self, scratch: Path, settings: SimulateSettings, seed: int
     ) -> Iterator[tuple[str, Draft]]:
         return simulate.simulate(scratch, settings, seed)
 
@@ -75,14 +84,17 @@ class GoeTask:
     def summarise(self, recording: Recording) -> dict[str, float]:
         if recording.kind == "gaze":
             viewings = read_viewings(recording.files[0], recording.labels("viewings"))
-            seen = np.concatenate([np.isfinite(each.gaze.xy_px[:, 0]) for each in viewings])
-            return {"examples": 0, "seen_share": float(seen.mean())}
+            x_px = np.concatenate([each.gaze.xy_px[:, 0] for each in viewings])
+            seen_share = float(np.isfinite(x_px).mean())
+            return {"examples": 0, "signature": signal_signature(x_px), "seen_share": seen_share}
+
         clip, details = read_clip(recording.files[0]), recording.about.details
         slow_motion = float(details.get("slow_motion", 1))
         time_s = float(details["takeoff_s"]) + slow_motion * np.array([-0.5, 0.5])
         before, after = read_frames(clip, time_s, preprocess.SCAN_PX).astype(float)
         return {
             "examples": 1,
+            "signature": exact_signature(after - before),
             "goe": float(details["goe"]),
             "rate_hz": clip.rate_hz * slow_motion,
             "shorter_side_px": min(clip.width_px, clip.height_px),
@@ -100,11 +112,11 @@ class GoeTask:
         self,
         recordings: Mapping[str, Recording],
         load: Callable[[str], Columns],
-        settings: Features,
+        settings: FeatureSettings,
     ) -> Iterator[tuple[str, Examples]]:
         return features.build(recordings, load, settings)
 
-    def candidates(self, settings: Training, context: Context) -> list[Candidate]:
+    def candidates(self, settings: TrainSettings, context: Context) -> list[Candidate]:
         from quietmark.goe.candidates import candidates
 
         return candidates(settings, context.seed)
@@ -120,7 +132,7 @@ class GoeTask:
         return metrics.score(columns)
 
     def finish(
-        self, fit: Fit, held_out: pd.DataFrame, settings: Training, context: Context
+        self, fit: Fit, held_out: pd.DataFrame, settings: TrainSettings, context: Context
     ) -> tuple[Mapping[str, Any], list[str]]:
         from quietmark.goe.candidates import left_out
         from quietmark.goe.guards import calibrated
@@ -144,7 +156,7 @@ class GoeTask:
         bench: Bench,
         examples: Examples,
         trials: Mapping[str, Trial],
-        settings: Training,
+        settings: TrainSettings,
         context: Context,
     ) -> list[Exhibit]:
         from quietmark.goe.study import study

@@ -9,11 +9,11 @@ import keras
 import numpy as np
 from keras import layers, ops
 
-from quietmark.core.seeding import seed_keras
+from quietmark.core.fitting import Trainer, seed_keras
 from quietmark.errors import Refusal
 from quietmark.goe import pretrained
 from quietmark.goe.gaze_targets import heat_maps
-from quietmark.goe.settings import Vgg
+from quietmark.goe.settings import VggSettings
 
 # VGG16: each block's convolutions, and its channels as a multiple of the first block's.
 BLOCKS = ((2, 1), (2, 2), (3, 4), (3, 8), (3, 8))
@@ -122,16 +122,15 @@ def focal_loss(heat: Any, predicted: Any) -> Any:
 
 def train(
     design: Design,
-    settings: Vgg,
+    settings: VggSettings,
     seed: int,
     inputs: tuple[np.ndarray, np.ndarray],
     grades: np.ndarray,
     gaze: np.ndarray,
 ) -> tuple[keras.Model, list[float]]:
     """A model of its own, and each epoch's loss. `gaze` is (jumps, frames, viewers, 2)."""
-    whole, trainer, start = _trainer(design, settings, seed)
-    for variable, value in zip(_state(trainer), start, strict=True):
-        variable.assign(value)
+    whole, compiled, start = _trainer(design, settings, seed)
+    trainer = compiled.restarted(start)
     # Starting from the mean grade, the few steps that there are go to the differences.
     trainer.get_layer("grade").bias.assign([grades.mean()])
     rng, steps = np.random.default_rng(seed), math.ceil(len(grades) / settings.batch_size)
@@ -153,9 +152,9 @@ def train(
 
 @lru_cache(maxsize=1)
 def _trainer(
-    design: Design, settings: Vgg, seed: int
-) -> tuple[keras.Model, keras.Model, list[np.ndarray]]:
-    """A network, its compiled outputs and its starting state, for all of a design's folds."""
+    design: Design, settings: VggSettings, seed: int
+) -> tuple[keras.Model, Trainer, list[np.ndarray]]:
+    """A network, its compiled outputs and their starting weights, for all of a design's folds."""
     seed_keras(seed)
     whole = build(design)
     if settings.pretrained and design.video:
@@ -168,9 +167,4 @@ def _trainer(
         loss_weights=[1.0, settings.gaze_weight][: len(trainer.outputs)],
         jit_compile=False,
     )
-    trainer.optimizer.build(trainer.trainable_variables)
-    return whole, trainer, [variable.numpy() for variable in _state(trainer)]
-
-
-def _state(trainer: keras.Model) -> list[Any]:
-    return [*trainer.weights, *trainer.optimizer.variables]
+    return whole, Trainer(trainer), trainer.get_weights()

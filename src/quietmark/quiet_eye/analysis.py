@@ -24,8 +24,8 @@ from quietmark.quiet_eye.shots import (
     follower,
     measure_shots,
 )
+from quietmark.readers.files import listed
 from quietmark.readers.signals import EogRecording
-from quietmark.readers.table import listed
 
 LONG_FIXATION_S = 0.5
 RELEASE_MARKER = re.compile(r"(arrow\W?)?(released?|shot|loose)[\W_]*\d*", re.IGNORECASE)

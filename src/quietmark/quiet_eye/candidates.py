@@ -5,10 +5,13 @@ import itertools
 import logging
 from collections.abc import Callable, Mapping
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock
 
+from quietmark.core.analysis import training_ranges
 from quietmark.core.examples import Examples
 from quietmark.core.model import Predictor
 from quietmark.core.task import Candidate, Context, Fit
@@ -42,10 +45,7 @@ def candidates(settings: TrainSettings, context: Context) -> list[Candidate]:
 
 
 def _with_ranges(fit: Callable[..., Fit], examples: Examples, parameters: Mapping[str, Any]) -> Fit:
-    ranges = {
-        name: np.percentile(values, [5, 95]).round(2).tolist()
-        for name, values in input_measures(shot_windows(examples)).items()
-    }
+    ranges = training_ranges(input_measures(shot_windows(examples)), 2)
     fitted = fit(examples, parameters)
     return dataclasses.replace(fitted, settings={**fitted.settings, "training_ranges": ranges})
 
@@ -135,19 +135,21 @@ class DilatedFitter:
 
     def _pretrained(self, shape: Shape) -> tuple[Weights, list[float]]:
         kept = self.context.cache / f"pretrained-{shape.name}.npz"
-        if not kept.exists():
-            log.info("  pretraining the %s network on simulated signals", shape.name)
-            rng, steps = np.random.default_rng(self.context.seed), self._steps(shape)
-            draw = partial(_practice(shape, steps, self.context.seed).draw, rng, BATCH)
-            weights, curve = dilated.train(
-                shape, None, draw, steps, PRETRAINING_RATE, self.context.seed
-            )
-            # Renamed when whole, so that an interrupted run leaves nothing half written.
-            np.savez(draft := kept.with_suffix(".part.npz"), *weights, curve)
-            draft.replace(kept)
+        with FileLock(kept.with_suffix(".lock")):  # folds on other workers want the same
+            if not kept.exists():
+                self._pretrain(shape, kept)
         with np.load(kept) as arrays:
             *weights, curve = arrays.values()
         return weights, list(curve)
+
+    def _pretrain(self, shape: Shape, kept: Path) -> None:
+        log.info("  pretraining the %s network on simulated signals", shape.name)
+        seed, steps = self.context.seed, self._steps(shape)
+        draw = partial(_practice(shape, steps, seed).draw, np.random.default_rng(seed), BATCH)
+        weights, curve = dilated.train(shape, None, draw, steps, PRETRAINING_RATE, seed)
+        # Renamed when whole, so that an interrupted run leaves nothing half written.
+        np.savez(draft := kept.with_suffix(".part.npz"), *weights, curve)
+        draft.replace(kept)
 
     def _fine_tuned(
         self, shape: Shape, weights: Weights, labelled: Lessons, steps: int

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from quietmark.core.model import Source
+from quietmark.core.task import columns_of
 from quietmark.quiet_eye import metrics
 
 NARROW_CHECK = (
@@ -33,7 +34,7 @@ def with_notes(
             "It has seen only simulated releases, so it finds releases only in simulated files."
         )
     elif settings.get("releases") == "real":
-        f1 = metrics.score({name: held_out[name].to_numpy() for name in held_out})["release_f1"]
+        f1 = metrics.score(columns_of(held_out))["release_f1"]
         if f1 >= minimum_release_f1:
             notes.append(f"It finds releases with a cross-validated F1 of {f1:.2f} at 100 ms.")
         else:

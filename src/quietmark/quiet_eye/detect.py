@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from quietmark.core.intervals import runs
 from quietmark.core.model import Predictor
-from quietmark.quiet_eye.intervals import runs
 from quietmark.quiet_eye.preprocess import TRACE_HZ, stretches
 from quietmark.quiet_eye.velocities import (
     LEAST_CONTRAST,

@@ -9,7 +9,7 @@ import keras
 import numpy as np
 from keras import layers, ops
 
-from quietmark.core.seeding import seed_keras
+from quietmark.core.fitting import Trainer, seed_keras
 from quietmark.quiet_eye.lessons import Batch
 from quietmark.quiet_eye.velocities import INPUTS
 
@@ -69,12 +69,11 @@ def _loss(targets: Any, logits: Any) -> Any:
 
 
 @cache
-def _trainer(shape: Shape, length: int) -> tuple[keras.Model, Weights]:
+def _trainer(shape: Shape, length: int) -> Trainer:
     model = build(shape, length)
     optimizer = keras.optimizers.Adam(beta_2=0.99, global_clipnorm=2.0)
     model.compile(optimizer, _loss, jit_compile=False)
-    optimizer.build(model.trainable_variables)
-    return model, [variable.numpy() for variable in optimizer.variables]
+    return Trainer(model)
 
 
 def train(
@@ -87,10 +86,9 @@ def train(
 ) -> tuple[Weights, list[float]]:
     """The new weights and the loss curve. The learning rate rises briefly, then falls to zero."""
     batch = draw()
-    model, fresh_optimizer = _trainer(shape, batch[0].shape[1])
+    trainer = _trainer(shape, batch[0].shape[1])
     seed_keras(seed)
-    model.set_weights(weights or build(shape, batch[0].shape[1]).get_weights())
-    model.optimizer.set_weights(fresh_optimizer)
+    model = trainer.restarted(weights or build(shape, batch[0].shape[1]).get_weights())
     losses = []
     for step in range(steps):
         share = (step + 0.5) / steps

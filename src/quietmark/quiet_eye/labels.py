@@ -9,6 +9,7 @@ import pandas as pd
 from quietmark.errors import Refusal
 from quietmark.quiet_eye.detect import SHORTEST_QUIET_EYE_S
 from quietmark.quiet_eye.preprocess import inside
+from quietmark.readers.impacts import read_scores
 from quietmark.readers.signals import EogRecording
 from quietmark.readers.table import read_table
 
@@ -29,25 +30,11 @@ def read_shots(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     for name in optional:
         if name not in table:
             shots[name] = np.nan
-        elif name == "score" and not table.is_numeric(name):
-            shots[name] = _scores(table.texts(name))
+        elif name == "score":
+            shots[name] = read_scores(table)
         else:
             shots[name] = table.numbers(name)
     return shots
-
-
-def _scores(cells: Sequence[str]) -> list[float]:
-    """As archers write them: X is an inner ten, and M a miss."""
-    scores = []
-    for cell in cells:
-        text = cell.strip().upper().replace(",", ".")
-        try:
-            scores.append(float({"X": "10", "M": "0", "": "nan", "NA": "nan"}.get(text, text)))
-        except ValueError:
-            raise Refusal(
-                f"{cell[:20]!r} is not an arrow's score. Give a number, X or M, or leave it empty."
-            ) from None
-    return scores
 
 
 def check_onsets(shots: pd.DataFrame, recording: EogRecording, file_name: str) -> None:

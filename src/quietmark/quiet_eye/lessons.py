@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from quietmark.core.examples import Examples
+from quietmark.core.intervals import covered
 from quietmark.quiet_eye.detect import GUARD, SHADOW
 from quietmark.quiet_eye.features import shot_windows
-from quietmark.quiet_eye.intervals import covered
 from quietmark.quiet_eye.physiology import Rng
 from quietmark.quiet_eye.practice import practice_signal
 from quietmark.quiet_eye.preprocess import TRACE_HZ, stretches, to_trace

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from quietmark.core.intervals import matched_errors
 from quietmark.core.task import Columns
-from quietmark.quiet_eye.intervals import matched_errors
 from quietmark.quiet_eye.paper_windows import WINDOW, WINDOW_S, to_mask
 
 TOLERANCE_S = 0.1

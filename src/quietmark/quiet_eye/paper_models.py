@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from quietmark.core.seeding import seed_keras
+from quietmark.core.fitting import Trainer, seed_keras
 from quietmark.quiet_eye.paper_windows import RATE_HZ, SVM_GRID, WINDOW
 from quietmark.quiet_eye.settings import PaperSettings
 
@@ -92,13 +92,11 @@ def build(name: str) -> keras.Model:
 
 
 @cache
-def _trainer(name: str) -> tuple[keras.Model, list[np.ndarray]]:
-    """One compiled copy for all folds, because tracing takes longer than a short training."""
+def _trainer(name: str) -> Trainer:
     model = build(name)
     optimizer = keras.optimizers.Adam(0.001)
     model.compile(optimizer, "binary_crossentropy", metrics=["binary_accuracy"], jit_compile=False)
-    optimizer.build(model.trainable_variables)
-    return model, [variable.numpy() for variable in optimizer.variables]
+    return Trainer(model)
 
 
 def augment(
@@ -115,11 +113,10 @@ def fit_network(
     name: str, windows: np.ndarray, masks: np.ndarray, settings: PaperSettings, seed: int
 ) -> tuple[keras.Model, dict[str, list[float]]]:
     """The trained network and its learning curves. The last eighth of the rows only draws those."""
-    trainer, fresh_optimizer = _trainer(name)
+    compiled = _trainer(name)
     seed_keras(seed)
     model = build(name)
-    trainer.set_weights(model.get_weights())
-    trainer.optimizer.set_weights(fresh_optimizer)
+    trainer = compiled.restarted(model.get_weights())
 
     rng = np.random.default_rng(seed)
     masks = masks.astype(np.float32)

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from quietmark.core.intervals import bridge, runs
 from quietmark.core.model import Predictor
-from quietmark.quiet_eye.intervals import bridge, runs
 
 RATE_HZ = 200
 WINDOW = 1700

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from quietmark.core.intervals import bridge, covered, runs
 from quietmark.errors import Refusal
-from quietmark.quiet_eye.intervals import bridge, covered, runs
 from quietmark.quiet_eye.options import ReadingOptions
+from quietmark.readers.files import listed
 from quietmark.readers.signals import EogRecording
 
 TRACE_HZ = 100
@@ -32,7 +33,6 @@ class Trace:
 def open_recording(path: Path, options: ReadingOptions) -> EogRecording:
     # The readers bring pandas, which a process that only follows streams can do without.
     from quietmark.readers.eog import read_eog
-    from quietmark.readers.table import listed
 
     names = [name.strip() for name in options.channel.split(",")] if options.channel else None
     recording = read_eog(path, options.rate_hz, names)

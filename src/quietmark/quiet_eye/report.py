@@ -1,19 +1,14 @@
-"""The session's page, and the plots of a model's predictions."""
+"""The session's page."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
-from quietmark.core.examples import Examples
-from quietmark.core.task import Exhibit
 from quietmark.quiet_eye.answer import QuietEyeAnswer
-from quietmark.quiet_eye.metrics import decode_periods
-from quietmark.quiet_eye.paper_windows import RATE_HZ, WINDOW, WINDOW_S
 from quietmark.quiet_eye.preprocess import TRACE_HZ, Trace
 from quietmark.quiet_eye.shots import Shot
-from quietmark.reports.figures import BLUE, GREEN, GREY, INK, ORANGE, RED, new_figure
+from quietmark.reports.figures import BLUE, GREEN, GREY, INK, RED, new_figure
 from quietmark.reports.page import Section, render_page
 
 if TYPE_CHECKING:
@@ -65,7 +60,7 @@ def session_page(answer: QuietEyeAnswer, trace: Trace) -> str:
     return render_page("Quiet Eye", subtitle, sections, answer.model)
 
 
-def _shade(
+def shade(
     axes: Any, periods_s: Any, colour: str = GREEN, band: tuple[float, float] = (0, 1), **more: Any
 ) -> None:
     bars = [(onset_s, offset_s - onset_s) for onset_s, offset_s in periods_s]
@@ -89,7 +84,7 @@ def _overview(answer: QuietEyeAnswer, trace: Trace) -> "Figure":
             [np.fmin.reduceat(values, firsts), np.fmax.reduceat(values, firsts)]
         )
         axes.plot(trace.start_s + firsts.repeat(2) / TRACE_HZ, extremes.ravel(), color=INK, lw=0.5)
-        _shade(axes, periods_s, rasterized=len(periods_s) > 500)
+        shade(axes, periods_s, rasterized=len(periods_s) > 500)
         releases_s = [shot.release_s for shot in answer.shots]
         axes.vlines(
             releases_s,
@@ -131,7 +126,7 @@ def _durations(shots: Sequence[Shot], median_ms: float) -> "Figure":
     return figure
 
 
-def _panels(count: int, columns: int) -> tuple["Figure", list[Any]]:
+def new_panels(count: int, columns: int) -> tuple["Figure", list[Any]]:
     rows = -(-count // columns)
     figure, grid = new_figure(rows, min(count, columns), height_in=0.5 + 1.5 * rows, squeeze=False)
     for spare in grid.ravel()[count:]:
@@ -142,7 +137,7 @@ def _panels(count: int, columns: int) -> tuple["Figure", list[Any]]:
 
 
 def _close_ups(shots: Sequence[tuple[int, Shot]], trace: Trace) -> "Figure":
-    figure, panels = _panels(len(shots), 3)
+    figure, panels = new_panels(len(shots), 3)
     for axes, (number, shot) in zip(panels, shots, strict=True):
         lead_s = max(3.0, (shot.duration_ms or 0) / 1000 + 1)
         span = (shot.release_s - trace.start_s + np.array([-lead_s, 0.7])) * TRACE_HZ
@@ -158,7 +153,7 @@ def _close_ups(shots: Sequence[tuple[int, Shot]], trace: Trace) -> "Figure":
                     lw=0.7,
                 )
         if shot.duration_ms:
-            _shade(axes, [(-shot.duration_ms / 1000, 0)])
+            shade(axes, [(-shot.duration_ms / 1000, 0)])
         axes.axvline(0, color=RED, lw=0.8)
         result = f"{shot.duration_ms:.0f} ms" if shot.duration_ms else "no Quiet Eye"
         axes.set(
@@ -166,40 +161,3 @@ def _close_ups(shots: Sequence[tuple[int, Shot]], trace: Trace) -> "Figure":
         )
     figure.supxlabel("Time from release (s)", fontsize=9)
     return figure
-
-
-def prediction_figure(held_out: pd.DataFrame, examples: Examples) -> "Figure":
-    """Four evenly spaced windows, as in the paper's Figures 11 and 12."""
-    rows = np.unique(np.linspace(0, len(examples) - 1, 4).astype(int))
-    figure, panels = _panels(len(rows), 2)
-    for axes, row in zip(panels, rows, strict=True):
-        axes.plot(np.arange(WINDOW) / RATE_HZ, examples.arrays["C"][row], color=INK, lw=0.7)
-        _shade(
-            axes, decode_periods(held_out.periods.iloc[row]), GREEN, (0.5, 0.5), label="labelled"
-        )
-        _shade(
-            axes, decode_periods(held_out.found_periods.iloc[row]), ORANGE, (0, 0.5), label="found"
-        )
-        axes.set(title=held_out.athlete.iloc[row], xlim=(0, WINDOW_S))
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center")
-    figure.supxlabel("Time in the window (s)", fontsize=9)
-    return figure
-
-
-def winner_plots(held_out: pd.DataFrame, examples: Examples) -> list[Exhibit]:
-    true_ms = 1000 * (held_out.time_s - held_out.qe_onset_s)
-    error_ms = 1000 * (held_out.found_onset_s - held_out.qe_onset_s)
-    figure, (agreement, errors) = new_figure(1, 2)
-    agreement.plot(true_ms, true_ms - error_ms, "o", ms=3, alpha=0.6)
-    agreement.axline((0, 0), slope=1, color=GREY, lw=1)
-    agreement.set(xlabel="Labelled duration (ms)", ylabel="Found duration (ms)")
-    errors.hist(error_ms.dropna().clip(-200, 200), np.arange(-205, 206, 10))
-    errors.set(xlabel="Onset error (ms); the end bars hold all beyond", ylabel="Shots")
-    return [
-        Exhibit("onsets", "The winner's held-out onsets, given the releases.", figure),
-        Exhibit(
-            "predictions",
-            "The winner's held-out periods, without release times.",
-            prediction_figure(held_out, examples),
-        ),
-    ]

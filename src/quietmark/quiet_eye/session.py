@@ -73,7 +73,7 @@ def summarise(shots: Sequence[Shot]) -> Session | None:
 def _correlation(scored: pd.DataFrame) -> Correlation | None:
     if len(scored) < FEWEST_SCORED or scored.nunique().min() < 2:
         return None
-    value = float(np.corrcoef(scored.rank().T)[0, 1])
+    value = float(scored.corr("spearman").iloc[0, 1])
     # Fisher's transform, with Bonett and Wright's variance for ranks.
     reach = 1.96 * np.sqrt((1 + value**2 / 2) / (len(scored) - 3))
     low, high = np.tanh(np.arctanh(np.clip(value, -0.99, 0.99)) + np.array([-reach, reach]))

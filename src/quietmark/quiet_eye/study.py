@@ -10,11 +10,11 @@ from sklearn.model_selection import KFold
 
 from quietmark.core.examples import Examples
 from quietmark.core.model import Score
-from quietmark.core.task import Bench, Candidate, Context, Exhibit, Trial
+from quietmark.core.task import Bench, Candidate, Context, Exhibit, Trial, columns_of
 from quietmark.quiet_eye import metrics
 from quietmark.quiet_eye.candidates import fit_constant, paper_candidate
 from quietmark.quiet_eye.features import as_paper_protocol
-from quietmark.quiet_eye.report import prediction_figure
+from quietmark.quiet_eye.plots import prediction_figure
 from quietmark.quiet_eye.settings import TrainSettings
 from quietmark.reports.figures import new_figure
 
@@ -100,15 +100,9 @@ def study(
 def _table(
     scores: Mapping[Key, Mapping[str, Score]], names: Sequence[str], digits: int
 ) -> pd.DataFrame:
-    def cell(score: Score) -> str:
-        if score.value is None:
-            return "-"
-        interval = (
-            "" if score.low is None else f" ({score.low:.{digits}f} to {score.high:.{digits}f})"
-        )
-        return f"{score.value:.{digits}f}{interval}"
-
-    rows = [[*key, *(cell(row[name]) for name in names)] for key, row in scores.items()]
+    rows = [
+        [*key, *(row[name].text(f".{digits}f") for name in names)] for key, row in scores.items()
+    ]
     return pd.DataFrame(rows, columns=["protocol", "scenario", "model", *names])
 
 
@@ -117,10 +111,7 @@ def paired_tests(
 ) -> pd.DataFrame:
     """The CNN-LSTM against the rest within a scenario, and each model between scenarios."""
     by_fold = {
-        key: pd.DataFrame(
-            metrics.score({name: column.to_numpy()[rows] for name, column in table.items()})
-            for rows in parts
-        )
+        key: pd.DataFrame(metrics.score(columns_of(table.iloc[rows])) for rows in parts)
         for key, table in tables.items()
     }
     rows = []

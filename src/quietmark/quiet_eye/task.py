@@ -10,6 +10,7 @@ import pandas as pd
 from quietmark.core.examples import Examples
 from quietmark.core.recording import Draft, Recording
 from quietmark.core.settings import Strict
+from quietmark.core.signature import signal_signature
 from quietmark.core.task import Bench, Candidate, Check, Columns, Context, Exhibit, Fit, Trial
 from quietmark.errors import Refusal
 from quietmark.quiet_eye import metrics
@@ -19,7 +20,7 @@ from quietmark.quiet_eye.features import build_examples
 from quietmark.quiet_eye.labels import LABELS, check_onsets, read_shots
 from quietmark.quiet_eye.options import AddOptions, ReadingOptions
 from quietmark.quiet_eye.paper_windows import scenario_signals
-from quietmark.quiet_eye.predict import predict
+from quietmark.quiet_eye.prediction import predict
 from quietmark.quiet_eye.preprocess import CLIPPED, FLAT, GAP, TRACE_HZ, open_recording, to_trace
 from quietmark.quiet_eye.settings import FeatureSettings, SimulateSettings, TrainSettings
 from quietmark.quiet_eye.velocities import LEAST_CONTRAST, scale_of
@@ -98,6 +99,7 @@ class QuietEyeTask:
         contrast = np.median(scale_of(windows_before(trace.values, releases)).contrast, axis=0)
         return {
             "examples": int(shots.qe_onset_s.count()),
+            "signature": signal_signature(eog.samples[:, 0]),
             "rate_hz": eog.rate_hz,
             "duration_s": eog.duration_s,
             "contrast": float(contrast.min()),
@@ -135,7 +137,7 @@ class QuietEyeTask:
         return with_notes(fit.settings, held_out, settings.minimum_release_f1, context.source)
 
     def plots(self, held_out: pd.DataFrame, examples: Examples) -> list[Exhibit]:
-        from quietmark.quiet_eye.report import winner_plots
+        from quietmark.quiet_eye.plots import winner_plots
 
         return winner_plots(held_out, examples)
 

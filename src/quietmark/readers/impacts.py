@@ -10,7 +10,7 @@ import pandas as pd
 from quietmark.errors import Refusal
 from quietmark.readers.files import first_bytes, listed
 from quietmark.readers.kinds import require_kind
-from quietmark.readers.spelling import MISSING, parse_number
+from quietmark.readers.spelling import MISSING, parse_number, tidy
 from quietmark.readers.table import Table, parse_rows, read_table
 
 _ALIASES = {
@@ -73,18 +73,28 @@ def table_impacts(table: Table) -> pd.DataFrame:
 
 
 def _scores(table: Table) -> np.ndarray:
-    """Scores as score cards write them: 10* and X are inner tens, and M is a miss."""
+    scores = read_scores(table)
+    if (outside := (scores < 0) | (scores > 11)).any():
+        raise _not_a_score(table, int(outside.argmax()))
+    return scores
+
+
+def read_scores(table: Table) -> np.ndarray:
+    """The column `score` as score cards write it: 10* and X are inner tens, and M is a miss."""
     scores = []
     for row, cell in enumerate(table.texts("score")):
-        bare = {"X": "10", "M": "0"}.get(cell.upper(), cell.rstrip("*xX"))
-        score = np.nan if cell in MISSING else parse_number(bare)
-        if score is None or score < 0 or score > 11:
-            raise Refusal(
-                f"{table.where(row)}: the score {cell[:40]!r} is not one shot's score. "
-                "Write a number from 0 to 10.9, and delete any row of totals."
-            )
-        scores.append(score)
+        bare = {"X": "10", "M": "0"}.get(cell.upper(), tidy(cell).rstrip("*xX"))
+        scores.append(np.nan if cell in MISSING else parse_number(bare))
+        if scores[-1] is None:
+            raise _not_a_score(table, row)
     return np.array(scores)
+
+
+def _not_a_score(table: Table, row: int) -> Refusal:
+    return Refusal(
+        f"{table.where(row)}: the score {table.texts('score')[row][:40]!r} is not one shot's "
+        "score. Write a number from 0 to 10.9, X or M, and delete any row of totals."
+    )
 
 
 def _sius(path: Path, line: int, separator: str, width: int) -> pd.DataFrame:

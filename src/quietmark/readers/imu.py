@@ -16,8 +16,9 @@ GRAVITY_MS2 = 9.80665
 # "linear" is an acceleration with gravity taken out.
 Quantity = Literal["gyro", "acc", "linear", "gravity"]
 
-_TO_DPS = {"dps": 1.0, "deg_s": 1.0, "deg_sec": 1.0, "s": 1.0, "rad_s": 180 / np.pi}  # s: °/s
-_TO_G = {"g": 1.0, "mg": 1e-3} | dict.fromkeys(("m_s_2", "m_s2", "m_s²", "ms2"), 1 / GRAVITY_MS2)
+# By a unit's `key`, which for °/s is s.
+TO_DPS = dict.fromkeys(("dps", "deg_s", "deg_sec", "degrees_s", "s"), 1.0) | {"rad_s": 180 / np.pi}
+TO_G = {"g": 1.0, "mg": 1e-3} | dict.fromkeys(("m_s_2", "m_s2", "m_s²", "ms2"), 1 / GRAVITY_MS2)
 _HEADING = re.compile(r"(?:([a-z_]+_|gyro?|accel|acc))?([xyz])(?:_axis)?(?:_(.+))?")
 _QUANTITIES: dict[Quantity, re.Pattern[str]] = {
     "linear": re.compile("linear|free_?acc"),
@@ -72,9 +73,9 @@ def _understand(table: Table, stem: str, unit: str) -> tuple[Quantity | None, st
         if named == "acc" and not re.search("uncalibrated|total", key(table.name)):
             named = "linear"
         return named, {"gyro": "rad_s", "acc": ""}.get(named or "", "ms2")
-    if not stem and unit in _TO_DPS:
+    if not stem and unit in TO_DPS:
         return "gyro", unit
-    if not stem and unit in _TO_G:
+    if not stem and unit in TO_G:
         return named if named in ("linear", "gravity") else "acc", unit
     return (named if stem or not unit else None), unit
 
@@ -85,20 +86,20 @@ def _quantity(words: str) -> Quantity | None:
 
 def _scale(table: Table, quantity: Quantity, unit: str, values: np.ndarray) -> float:
     if quantity == "gyro":
-        if unit not in _TO_DPS:
+        if unit not in TO_DPS:
             raise Refusal(
                 f"{table.name} does not say whether its gyroscope is in degrees or radians a "
                 "second. Name the columns gyro_x_dps or gyro_x_rad_s, and so on."
             )
-        return _TO_DPS[unit]
+        return TO_DPS[unit]
     if quantity != "acc":
-        return _TO_G.get(unit, np.nan)
+        return TO_G.get(unit, np.nan)
     # Gravity is most of what a hand-held sensor feels, so it shows the unit.
     lengths = np.linalg.norm(values[:: max(1, len(values) // 5000)], axis=1)
     typical = np.median(lengths[np.isfinite(lengths)]) if np.isfinite(lengths).any() else 0
-    fitting = [scale for scale in _TO_G.values() if 0.6 < typical * scale < 1.8]
-    if unit in _TO_G and (not fitting or _TO_G[unit] in fitting or typical * _TO_G[unit] < 1):
-        return _TO_G[unit]
+    fitting = [scale for scale in TO_G.values() if 0.6 < typical * scale < 1.8]
+    if unit in TO_G and (not fitting or TO_G[unit] in fitting or typical * TO_G[unit] < 1):
+        return TO_G[unit]
     if unit or not fitting:
         raise Refusal(
             f"The acceleration in {table.name} is typically {typical:.3g}, which is not gravity "

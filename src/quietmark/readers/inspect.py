@@ -20,7 +20,7 @@ from quietmark.readers.isu import read_protocol
 from quietmark.readers.kinds import table_kind
 from quietmark.readers.motion import aim_trace, is_bundle, read_motion, table_sensors
 from quietmark.readers.scatt import is_scatt
-from quietmark.readers.signals import AimTrace, ImuRecording, Marker
+from quietmark.readers.signals import IMU_COLUMNS, AimTrace, ImuRecording, Marker
 from quietmark.readers.table import Table, read_table
 
 Description = dict[str, Any]
@@ -151,8 +151,7 @@ def _motion(found: ImuRecording | AimTrace) -> Description:
             "discipline": found.discipline,
             "shots": len(found.fired_s) or None,
         }
-    names = [f"gyro_{axis}_dps" for axis in "xyz"] + [f"acc_{axis}_g" for axis in "xyz"]
-    return common | {"kind": "imu", "channels": names}
+    return common | {"kind": "imu", "channels": list(IMU_COLUMNS[1:])}
 
 
 def _gaze(found: GazeRecording) -> Description:

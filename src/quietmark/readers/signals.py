@@ -6,6 +6,9 @@ import numpy as np
 
 # The first line of a table, after "# ", or the "comment" tag of a clip.
 SIMULATED_TAG = "quietmark: simulated"
+IMU_COLUMNS = ("time_s", *(f"gyro_{a}_dps" for a in "xyz"), *(f"acc_{a}_g" for a in "xyz"))
+# The judges' scale.
+LOWEST_MARK, HIGHEST_MARK = -5.0, 5.0
 
 
 @dataclass(frozen=True)

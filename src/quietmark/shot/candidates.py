@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 from hyperopt import hp
-from onnxruntime import InferenceSession
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from quietmark.core.examples import Examples
+from quietmark.core.network import Network
 from quietmark.core.task import Candidate, Fit
 from quietmark.shot import features
 from quietmark.shot.impact_model import fit_impact_model
@@ -102,8 +102,7 @@ def _fit_impact(examples: Examples, _: Mapping[str, Any], with_habit: bool) -> F
     impacts, misses = examples.index[["x", "y"]].to_numpy(), examples.index["miss"].to_numpy()
 
     def tried(network: Any, vectors: np.ndarray) -> Trained:
-        session = InferenceSession(network.SerializeToString())
-        return network, session.run(None, {"features": vectors})[0][:, -1]
+        return network, Network(network.SerializeToString())(vectors)[0][:, -1]
 
     trained = {}
     for moment in MOMENTS:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from quietmark.core.task import Context, Fit
+from quietmark.core.analysis import training_ranges
+from quietmark.core.task import Context, Fit, columns_of
 from quietmark.shot import metrics
 from quietmark.shot.feedback import WATCHED
 from quietmark.shot.prediction import INTERVAL_LEVEL, ModelSettings, WarningSettings
@@ -26,13 +27,10 @@ def finish(
     has_skill = bool(skill_at_least >= settings.minimum_warning_auc)
     model = ModelSettings.model_validate(fit.settings)
     model.warning = WarningSettings(threshold=threshold, has_skill=has_skill)
-    model.training_ranges = {
-        label: held_out[name].quantile([0.05, 0.95]).round(5).tolist()
-        for name, label in WATCHED.items()
-        if held_out[name].notna().any()
-    }
+    watched = {label: held_out[name] for name, label in WATCHED.items()}
+    model.training_ranges = training_ranges(watched, 5)
 
-    scores = metrics.score({name: column.to_numpy() for name, column in held_out.items()})
+    scores = metrics.score(columns_of(held_out))
     notes = [
         f"On {len(good)} held-out {context.source} shots, AUC is {scores['auc_before']:.2f} before "
         f"the shot and {scores['auc_after']:.2f} at firing; within a session, "

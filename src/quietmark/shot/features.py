@@ -67,8 +67,9 @@ class Habit:
 
     def added_to(self, own: np.ndarray) -> np.ndarray:
         """Whole feature vectors, from rows that `describe` gave."""
-        offsets = np.tile(self.offsets / (self.shots + _HABIT_PRIOR_SHOTS), (len(own), 1))
-        return np.hstack([own, offsets, (self.spreads + own[:, _OF_USUAL]) / (self.shots + 1)])
+        offsets = (self.offsets / (self.shots + _HABIT_PRIOR_SHOTS))[None].repeat(len(own), axis=0)
+        spreads = (self.spreads + own[:, _OF_USUAL]) / (self.shots + 1)
+        return np.concatenate([own, offsets, spreads], axis=1)
 
 
 def describe(holds: Holds, discipline: Discipline) -> tuple[np.ndarray, np.ndarray]:
@@ -79,7 +80,7 @@ def describe(holds: Holds, discipline: Discipline) -> tuple[np.ndarray, np.ndarr
     # Raising the gun says nothing about the hold; but a wild last second does.
     known = np.minimum(steps, np.maximum(held, GRID_HZ))
     of_hold = _hold_features(aim_deg / discipline.good_deg, known[:, None, None])
-    return np.hstack([*_paper_features(holds), *of_hold]), held / GRID_HZ
+    return np.concatenate([*_paper_features(holds), *of_hold], axis=1), held / GRID_HZ
 
 
 def _paper_features(holds: Holds) -> list[np.ndarray]:
@@ -110,7 +111,7 @@ def _hold_features(aim: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.n
     deviations = np.sqrt(np.abs(_times(aim * aim, _IN_SPANS) / counts - means * means))
     moves = np.abs(aim[..., 1:] - aim[..., :-1]) * is_known[..., 1:]
     per_tenth_s = _times(moves, _IN_SPANS[1:]) / (counts - 1) * (GRID_HZ / 10)
-    spreads = np.hstack([deviations, per_tenth_s]) + _SMALLEST_SPREAD
+    spreads = np.concatenate([deviations, per_tenth_s], axis=1) + _SMALLEST_SPREAD
     # Beyond what is known of a hold, bins take its mean.
     offsets = _times(np.where(is_known, aim, means[..., -1:]), _OVER_BINS)
     # Older places tell where the centre is, and a far swing or the approach tells little more.

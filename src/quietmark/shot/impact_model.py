@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 import onnx
 
+from quietmark.core.graphs import graph
 from quietmark.shot import features
 
 _ROUNDS, _SCATTER_STEPS = 3, 8
@@ -21,14 +22,10 @@ _MEAN_PENALTY, _SCATTER_PENALTY = 15.0, 300.0
 # Vertical strips into which the good circle is cut, to sum the chance inside it.
 _STRIPS = 24
 
-_GRAPH = """
-<ir_version: 8, opset_import: ["" : 17]>
-impact (float[n, {width}] features) => (float[n, {outputs}] answer) {{
+_BODY = """
     mean = MatMul(features, mean_weights)
     log_scatter = Gemm(features, scatter_weights, scatter_bias)
     scatter = Exp(log_scatter)
-    {head}
-}}
 """
 _HEADS = {
     "chance": """
@@ -73,19 +70,16 @@ class ImpactModel:
             "half_heights": np.cos(turns[1::2]),
             "edge_differences": np.diff(np.eye(_STRIPS + 1)),
             "to_classes": np.tile([-0.25, 0.25], (_STRIPS, 1)),
-            "all_bad": [1, 0],
+            "all_bad": np.array([1.0, 0.0]),
             "rayleigh": np.sqrt(np.pi) / 2,
         }
-        text = _GRAPH.format(
-            width=len(self.mean_weights), outputs=1 + (head == "chance"), head=_HEADS[head]
+        steps = _BODY + _HEADS[head]
+        width, outputs = len(self.mean_weights), 1 + (head == "chance")
+        return graph(
+            f"(float[n, {width}] features) => (float[n, {outputs}] answer)",
+            [steps],
+            {name: value for name, value in (vars(self) | constants).items() if name in steps},
         )
-        model = onnx.parser.parse_model(text)
-        model.graph.initializer.extend(
-            onnx.numpy_helper.from_array(np.asarray(value, np.float32), name)
-            for name, value in (vars(self) | constants).items()
-            if name in text
-        )
-        return model
 
 
 def fit_impact_model(

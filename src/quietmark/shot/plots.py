@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_curve
 
 from quietmark.core.task import Exhibit
 from quietmark.reports.figures import GREY, new_figure
@@ -12,11 +13,7 @@ from quietmark.shot.prediction import MOMENTS
 
 
 def draw_roc(axes: Any, good: np.ndarray, chance: np.ndarray, label: str) -> None:
-    """A curve steps only between different chances, so ties show as slopes."""
-    levels = np.unique(-chance, return_inverse=True)[1]
-    bad_share, good_share = (
-        np.r_[0, np.bincount(levels, side).cumsum()] / max(side.sum(), 1) for side in (~good, good)
-    )
+    bad_share, good_share, _ = roc_curve(good, chance) if 0 < good.mean() < 1 else ([], [], [])
     if not axes.lines:
         axes.plot([0, 1], [0, 1], ":", color=GREY)
     axes.plot(bad_share, good_share, label=f"{label} ({metrics.auc(good, chance):.2f})")

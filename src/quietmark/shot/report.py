@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from quietmark.core.analysis import rounded
 from quietmark.core.model import ModelInfo
 from quietmark.reports.figures import BLUE, GREEN, GREY, INK, ORANGE, RED, new_figure
 from quietmark.reports.page import Section, render_page
@@ -50,7 +51,7 @@ class Part:
         return float(self.prepared.discipline.to_mm(1.0)) if self.unit == "mm" else 1.0
 
     def length(self, angle_deg: float | None) -> float | None:
-        return _rounded(angle_deg and angle_deg * self.per_deg, 1 if self.unit == "mm" else 3)
+        return rounded(angle_deg and angle_deg * self.per_deg, 1 if self.unit == "mm" else 3)
 
 
 def feedback_rows(part: Part) -> list[Row]:
@@ -58,8 +59,8 @@ def feedback_rows(part: Part) -> list[Row]:
         {
             "shot": f"{number} (sighter)" if shot.sighter else number,
             "fired s": round(shot.fired_s, 3),
-            "good before": _rounded(shot.p_good_before, 2),
-            "good after": _rounded(shot.p_good_after, 2),
+            "good before": rounded(shot.p_good_before, 2),
+            "good after": rounded(shot.p_good_after, 2),
             "expected score": _expected_score(shot),
             "score": shot.impact and shot.impact.score,
             f"hold {part.unit}": part.length(shot.hold_radius_deg),
@@ -275,7 +276,3 @@ def _traces(part: Part, chosen: range) -> "Figure":
     keys = [Line2D([], [], color=colour, label=name) for name, _, _, colour, _ in in_time]
     figure.legend(handles=keys, loc="outside upper left", ncols=len(keys))
     return figure
-
-
-def _rounded(value: float | None, digits: int) -> float | None:
-    return None if value is None else round(value, digits)

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
+from quietmark.core.model import Source
 from quietmark.shot.feedback import Shot
 from quietmark.shot.preprocess import Prepared
 
@@ -41,7 +42,7 @@ class Series(BaseModel):
     discipline: str
     distance_m: float | None
     sensor: str
-    data: Literal["simulated", "real"]
+    data: Source
     shots: int
     trigger_errors: int
     movement_errors: int

@@ -62,7 +62,7 @@ class Session:
     def aiming(self, motion: Motion, ticks: Iterable[int]) -> np.ndarray:
         """For each tick at which the shooter is aiming, the features of a shot 200 ms later."""
         quiet_until_s = self._last_fired_s + QUIET_AFTER_SHOT_S
-        times_s = [time_s for tick in ticks if (time_s := tick / TICKS_PER_S) >= quiet_until_s]
+        times_s = [tick / TICKS_PER_S for tick in ticks if tick / TICKS_PER_S >= quiet_until_s]
         if not times_s:
             return _NO_TICKS
         time_s, bias_dps = np.array(times_s), np.array([self.bias.at(each) for each in times_s])

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from quietmark.core.recording import Draft
+from quietmark.readers.signals import IMU_COLUMNS
 from quietmark.readers.table import write_table
 from quietmark.shot.disciplines import load_discipline
 from quietmark.shot.settings import SimulateSettings
 
 RATE_HZ = 250
 DISTANCES_M = (6.0, 10.0, 15.0)
-COLUMNS = ["time_s", *(f"gyro_{a}_dps" for a in "xyz"), *(f"acc_{a}_g" for a in "xyz")]
 # From the shoulder to the sensor, over the acceleration of gravity.
 _ARM_S2 = 0.5 / 9.81
 
@@ -109,7 +109,7 @@ def simulate_series(
     gyro_dps += rng.normal(rng.uniform(-0.5, 0.5, 3), rng.uniform(0.04, 0.11), gyro_dps.shape)
     acc_g += rng.normal(rng.normal(0, 0.015, 3), rng.uniform(0.002, 0.006), acc_g.shape)
     samples = np.column_stack([time_s, gyro_dps.clip(-2000, 2000), acc_g.clip(-16, 16)])
-    return pd.DataFrame(samples, columns=COLUMNS), impacts.round({"x_mm": 1, "y_mm": 1})
+    return pd.DataFrame(samples, columns=IMU_COLUMNS), impacts.round({"x_mm": 1, "y_mm": 1})
 
 
 def _timetable(

@@ -24,7 +24,6 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from quietmark.core.examples import Examples
-from quietmark.core.model import Score
 from quietmark.core.task import Bench, Candidate, Context, Exhibit, Fit, Fold
 from quietmark.reports.figures import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY, new_figure
 from quietmark.shot import features
@@ -278,7 +277,7 @@ def _classifier_exhibits(
         axes.set_prop_cycle(color=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY, INK])
         for name, table in own.items():
             scores = bench.scores(table)
-            shown = {label: _shown(scores[key]) for key, label in _SCORES.items()}
+            shown = {label: scores[key].text(".2f") for key, label in _SCORES.items()}
             rows.append({"protocol": protocol, "classifier": name, "shots": len(table)} | shown)
             if name != "majority":
                 good, chance = table["good"].to_numpy(bool), table["p_good_before"].to_numpy()
@@ -292,10 +291,3 @@ def _classifier_exhibits(
         Exhibit("paper-classifiers", caption, pd.DataFrame(rows)),
         Exhibit("paper-roc", "The same classifiers' ROC curves.", figure),
     ]
-
-
-def _shown(score: Score) -> str:
-    if score.value is None:
-        return "undefined"
-    interval = "" if score.low is None else f" ({score.low:.2f} to {score.high:.2f})"
-    return f"{score.value:.2f}{interval}"

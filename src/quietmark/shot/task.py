@@ -11,6 +11,7 @@ from quietmark.core.examples import Examples
 from quietmark.core.model import Predictor
 from quietmark.core.recording import Draft, Recording
 from quietmark.core.settings import Strict
+from quietmark.core.signature import signal_signature
 from quietmark.core.task import Bench, Candidate, Check, Columns, Context, Exhibit, Fit, Task, Trial
 from quietmark.shot import card, metrics
 from quietmark.shot.examples import build_examples, labelled_shots, open_recording, to_draft
@@ -79,6 +80,7 @@ class ShotTask:
         usable = len(shots["time_s"])
         return {
             "examples": usable,
+            "signature": signal_signature(np.linalg.norm(prepared.motion.rate_dps, axis=1)),
             "shots": len(prepared.fired_s),
             "usable_share": usable / len(prepared.fired_s) if len(prepared.fired_s) else 1.0,
             "still_axes": (np.ptp(prepared.motion.rate_dps[:, [0, 2]], axis=0) == 0).sum(),

@@ -63,7 +63,7 @@ class Holds:
         values = np.zeros((12, len(part) + 1))  # `reduceat` takes no position beyond the end
         values[:3, :-1], values[3:6, :-1] = part.rate_dps.T, part.acc_g.T
         np.square(values[:6], out=values[6:])
-        edges = np.column_stack([self.first, self.last + 1]).ravel() - start
+        edges = np.array([self.first, self.last + 1]).T.ravel() - start
         means = (np.add.reduceat(values, edges, axis=1)[:, ::2] / (self.last + 1 - self.first)).T
         return means[:, :6], np.maximum(means[:, 6:] - means[:, :6] ** 2, 0)
 

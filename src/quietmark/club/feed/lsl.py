@@ -10,14 +10,13 @@ from quietmark.club import limits
 from quietmark.club.feed.source import PACKET_S, Packet, Source, describe
 from quietmark.errors import Refusal
 from quietmark.readers.files import listed
-from quietmark.readers.imu import GRAVITY_MS2
+from quietmark.readers.imu import TO_DPS, TO_G
+from quietmark.readers.layout import key
 
 _FIND_S = 5.0
 _JITTER_S = 0.1
 # How much of its distance from the stamps the even clock makes up with each chunk.
 _FOLLOWING = 0.02
-_TO_DPS = {"dps": 1.0, "deg/s": 1.0, "degrees/s": 1.0, "°/s": 1.0, "rad/s": math.degrees(1)}
-_TO_G = {"g": 1.0, "mg": 1e-3} | dict.fromkeys(("m/s^2", "m/s2", "m/s²"), 1 / GRAVITY_MS2)
 
 
 def open_outlet(name: str, channels: Sequence[str] | None, units: Sequence[str] | None) -> Source:
@@ -95,8 +94,8 @@ def _choose(name: str, labels: Sequence[str], wanted: Sequence[str] | None) -> l
 
 def _imu_scales(name: str, stated: Sequence[str], given: Sequence[str] | None) -> np.ndarray:
     units = [unit for unit in given for _ in "xyz"] if given else stated
-    tables = [_TO_DPS] * 3 + [_TO_G] * 3
-    scales = [table.get(unit.lower()) for table, unit in zip(tables, units, strict=False)]
+    tables = [TO_DPS] * 3 + [TO_G] * 3
+    scales = [table.get(key(unit)) for table, unit in zip(tables, units, strict=False)]
     if len(units) != 6 or None in scales:
         raise Refusal(
             f"The outlet {name} does not say that it is a gyroscope's x, y, z and then an "

@@ -7,13 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from quietmark.club import limits
 from quietmark.club.history.records import Name
 from quietmark.core.settings import Strict
+from quietmark.readers.signals import IMU_COLUMNS
 
 Event = dict[str, Any]
 Row = Annotated[list[float | None], Field(max_length=7)]
 Sequence = Annotated[int, Field(ge=0, le=2**53)]
-IMU_COLUMNS = (
-    "time_s", "gyro_x_dps", "gyro_y_dps", "gyro_z_dps", "acc_x_g", "acc_y_g", "acc_z_g",
-)  # fmt: skip
 
 
 class Sensor(Strict):

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_json
 
-from quietmark.club.live.protocol import IMU_COLUMNS, Event, OneShot, Start
+from quietmark.club.live.protocol import Event, OneShot, Start
 from quietmark.club.live.sense import to_array
 from quietmark.club.sports import mean_of
 from quietmark.core.model import Model
 from quietmark.errors import Refusal
+from quietmark.readers.signals import IMU_COLUMNS
 from quietmark.shot import live
 from quietmark.shot.feedback import Coach
 from quietmark.shot.motion import LONGEST_GAP_S, mounting_matrix

@@ -7,10 +7,10 @@ from fastapi import APIRouter, Request, Response
 from quietmark import __version__
 from quietmark.club import limits
 from quietmark.club.live.protocol import OneShot
-from quietmark.club.sports import options_of, sport_of
+from quietmark.club.sports import sport_of
 from quietmark.club.state import TheClub
 from quietmark.club.uploads import Form, form_schema, read_form, write_attachments
-from quietmark.core.catalogue import command_of, summary_of, task_names
+from quietmark.core.catalogue import command_of, options_of, summary_of, task_names
 
 _JSON = "application/json"
 _CARD_FIELDS = {"task", "domain", "profile", "athletes", "examples", "split", "cross_validation"}

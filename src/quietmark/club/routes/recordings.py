@@ -13,11 +13,10 @@ from quietmark.club.errors import Missing
 from quietmark.club.export import labels_of
 from quietmark.club.history.records import Entry, Name, Recording
 from quietmark.club.routes.responses import csv_response, described, report_response
-from quietmark.club.sports import options_of
 from quietmark.club.state import Club, TheClub
 from quietmark.club.tables import to_csv, to_spreadsheet
 from quietmark.club.uploads import Form, form_schema, read_form
-from quietmark.core.catalogue import package_of, task_names
+from quietmark.core.catalogue import options_of, package_of, task_names
 from quietmark.core.settings import Strict, parse
 from quietmark.errors import Refusal
 

@@ -1,13 +1,12 @@
 import random
 
+import keras
 import numpy as np
 
-from quietmark.core.seeding import seed_keras
+from quietmark.core.fitting import seed_keras
 
 
 def test_other_users_of_random_do_not_change_the_starting_weights():
-    import keras
-
     def kernel(seed, stray_draws):
         seed_keras(seed)
         for _ in range(stray_draws):
