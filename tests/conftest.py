@@ -7,7 +7,8 @@ from filelock import FileLock
 from hypothesis import settings
 
 import quietmark  # noqa: F401  (turns the libraries' usage reports off)
-from tests.workbench import Workbench, install_darts
+from tests.compose import DOT_ENV, from_compose
+from tests.workbench import Workbench, free_port, install_darts
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -58,6 +59,26 @@ def smoke(built_once):
 
 
 @pytest.fixture(scope="session")
+def host(tmp_path_factory):
+    return Workbench.at(tmp_path_factory.mktemp("servers"), AWS_EC2_METADATA_DISABLED="true")
+
+
+@pytest.fixture(scope="session")
+def prefect_server(host):
+    port = free_port()
+    address = f"http://127.0.0.1:{port}/api"
+    server, command = from_compose(host, "prefect", {"HOME: /data": f"HOME: {host.root}/prefect"})
+    with server.background(
+        *command, "--no-ui", "--no-services", "--port", port, ready=f"{address}/health"
+    ):
+        yield {
+            "PREFECT_API_URL": address,
+            "PREFECT_API_AUTH_STRING": DOT_ENV["PREFECT_AUTH"],
+            "PREFECT_HOME": str(host.root / "prefect-client"),
+        }
+
+
+@pytest.fixture(scope="session")
 def darts_path(built_once):
     return str(built_once("darts-install", install_darts) / "src")
 
@@ -69,15 +90,18 @@ def new_darts(darts_path, tmp_path):
 
 
 @pytest.fixture
-def darts(built_once, darts_path, tmp_path):
+def darts(built_once, darts_path, prefect_server, tmp_path):
     """The same after its first `dvc repro`, and moved to another folder since."""
 
     def build(folder):
-        workbench = Workbench.at(folder / "workspace", PYTHONPATH=darts_path).init()
+        workbench = Workbench.at(
+            folder / "workspace", PYTHONPATH=darts_path, **prefect_server
+        ).init()
         workbench.run("dvc", "repro")
         workbench.commit()
         (workbench.root / "build" / "journal.json").write_text(json.dumps(workbench.journal()))
         workbench.root.rename(folder / "moved")
 
     first = Workbench.at(built_once("darts", build) / "moved", PYTHONPATH=darts_path)
+    first.environment |= prefect_server  # which saves starting one for each run
     return first.copy_to(tmp_path / "workspace")

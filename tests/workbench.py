@@ -62,7 +62,10 @@ class Workbench:
         # Another test may be reading the original, which makes these come and go.
         passing = shutil.ignore_patterns("champions.lock", "tracking.lock", ".partial-*")
         shutil.copytree(self.root, root, symlinks=True, ignore=passing)
-        return Workbench.at(root, PYTHONPATH=self.environment.get("PYTHONPATH", ""))
+        kept = ("PYTHONPATH", "PREFECT_")
+        return Workbench.at(
+            root, **{k: v for k, v in self.environment.items() if k.startswith(kept)}
+        )
 
     def start(self, *command):
         return subprocess.Popen(
@@ -107,6 +110,17 @@ class Workbench:
         lines = path.read_text().splitlines() if path.exists() else []
         path.unlink(missing_ok=True)
         return [tuple(line.split()) for line in lines]
+
+    def hold_at(self, event, count):
+        """Starts `dvc repro`. Returns it, the process in the midst of that event, and the hold."""
+        hold = Path(self.environment["DARTS_JOURNAL"]).with_suffix(".hold")
+        held = hold.with_suffix(".held")
+        held.unlink(missing_ok=True)
+        hold.write_text(f"{event} {count}")
+        process = self.start("dvc", "repro")
+        wait_for(lambda: process.poll() is not None or (held.exists() and held.read_text()))
+        assert process.poll() is None, process.communicate()[0]
+        return process, int(held.read_text()), hold
 
     @contextlib.contextmanager
     def background(self, *command, ready):

@@ -45,6 +45,10 @@ class Workspace:
         return self.root / "data" / "raw"
 
     @property
+    def report(self) -> Path:
+        return self.root / "results" / "index.html"
+
+    @property
     def champions(self) -> Path:
         """Copies of the registry's champions, so that analysis needs no MLflow."""
         return self.state / "champions"

@@ -95,3 +95,31 @@ def test_a_damaged_or_newer_model_folder_is_refused(examples, tmp_path):
     (tmp_path / CARD_FILE).write_text(json.dumps({"format": 99}))
     with pytest.raises(Refusal, match="Upgrade"):
         Model(tmp_path)
+
+
+@pytest.mark.parametrize("rows_each", [(20, 20, 20), (50, 4, 3, 3), (58, 1, 1), (1, 1, 1)])
+def test_a_search_runs_where_a_fold_leaves_one_athlete(examples, tmp_path, rows_each):
+    athletes = np.repeat(list("abcd")[: len(rows_each)], rows_each)
+    examples = examples.take(np.arange(len(athletes))).assign(
+        athlete=athletes, recording=athletes, group=athletes, time_s=30.0 * np.arange(len(athletes))
+    )
+    bench, seen = Bench(Line(), 0, tmp_path), []
+    trial = bench.cross_validate(searched_ridge(seen), examples, bench.folds(examples, 2))
+    assert min(map(len, seen)) == 1
+    assert list(trial.table["athlete"]) == list(athletes)
+    assert trial.table["predicted"].notna().all()
+
+
+def test_the_same_weights_are_exported_as_the_same_bytes(examples, tmp_path):
+    import keras
+
+    def exported(folder):
+        given = keras.Input([1])
+        branches = [keras.layers.Dense(2, kernel_initializer="ones")(given) for _ in range(2)]
+        joined = keras.layers.Concatenate()(branches)
+        network = keras.Model(given, keras.layers.Dense(1, kernel_initializer="ones")(joined))
+        card = export(Line(), Fit({"line": network}, {}), CARD, examples, folder)
+        assert card.export_error < PARITY_TOLERANCE
+        return Model(folder).hash
+
+    assert exported(tmp_path / "first") == exported(tmp_path / "second")

@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from quietmark.errors import Refusal
-from quietmark.lab.fingerprint import modules_behind
+from quietmark.lab.fingerprint import files_behind, modules_behind
 from quietmark.lab.job import all_jobs
 from quietmark.lab.params import read_params
 from quietmark.lab.preflight import preflight
@@ -69,3 +69,9 @@ def test_a_task_depends_on_the_code_that_it_imports_and_on_no_other_task():
 
 def test_the_checkout_keeps_data_out_of_git_as_a_workspace_does():
     assert (CHECKOUT / ".gitignore").read_text().startswith(GITIGNORE)
+
+
+def test_a_task_depends_on_the_tables_beside_its_code():
+    for task, wanted in (("shot", True), ("goe", False)):
+        names = {path.name for path in files_behind(f"quietmark.{task}.task")}
+        assert ("disciplines.yaml" in names) == wanted

@@ -43,6 +43,8 @@ def test_promote_roll_back_and_lose_the_registry(challenged):
     assert "difference  -" in outputs[1]
     assert answering_hash(workbench) != first
 
+    # The file from before the promotion does not undo it.
+    workbench.run("git", "checkout", "champions.json")
     refusal = workbench.run("quietmark", "promote", "darts", "--version", 1, fails=True)
     assert "scores worse" in refusal
     workbench.run("quietmark", "rollback", "darts", "--reason", "coaches complained")
@@ -84,6 +86,7 @@ def test_a_champion_that_is_nowhere_is_named_and_not_replaced(challenged):
 
 
 def test_a_queued_experiment_logs_its_runs_and_moves_no_alias(darts):
+    del darts.environment["PREFECT_API_URL"]  # its copy of the workspace must start its own
     change = "tasks.darts.train.penalty=0.01"
     darts.run("dvc", "exp", "run", "--queue", "--name", "light", "--set-param", change)
     darts.run("dvc", "exp", "run", "--run-all")
@@ -96,3 +99,11 @@ def test_a_queued_experiment_logs_its_runs_and_moves_no_alias(darts):
     assert run.data.params["train.penalty"] == "0.01"
     assert "report" in [artifact.path for artifact in client.list_artifacts(run.info.run_id)]
     assert "darts.simulated.rmse_mm" in darts.run("dvc", "metrics", "diff", "HEAD", "light")
+
+
+def test_the_runs_report_compares_the_winner_with_the_baseline(darts):
+    page = (darts.root / "results" / "index.html").read_text()
+    scores = json.loads((darts.root / "results/darts/reports/darts/scores.json").read_text())
+    rmse_mm = {name: own["rmse_mm"]["value"] for name, own in scores["cross_validation"].items()}
+    assert f">{rmse_mm['constant'] - rmse_mm['ridge']:.3g} (" in page
+    assert all(part in page for part in ("thrower-0", "Hardest recordings", "Provenance"))

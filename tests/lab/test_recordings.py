@@ -76,9 +76,29 @@ def test_real_recordings_take_over_and_can_be_traced_and_withdrawn(darts, tmp_pa
     for entry in lineage["recordings"]:
         assert entry["dvc_md5"] in (darts.root / f"{entry['folder']}.dvc").read_text()
 
-    output = darts.run("quietmark", "withdraw", "athlete 4", "--yes")
-    assert "tested on" in output
-    assert "Athlete 4" not in [each["athlete"] for each in darts.json("recordings")]
+    assert "wrong sensor" in (darts.root / "results" / "index.html").read_text()
+
+    # The steps of docs/teams.md leave neither the athlete's code nor their samples anywhere.
+    darts.run("dvc", "remote", "add", "--default", "shelf", tmp_path / "shelf")
+    darts.run("dvc", "push")
+    athlete = next(each["athlete"] for each in darts.json("recordings") if each["id"] == broken[0])
+    marks = [athlete.encode(), original.encode()]
+
+    def holders():
+        paths = (path for root in (darts.root, tmp_path / "shelf") for path in root.rglob("*"))
+        files = (path for path in paths if path.is_file() and "prefect" not in path.parts)
+        return [path for path in files if any(mark in path.read_bytes() for mark in marks)]
+
+    assert "trained on" in darts.run("quietmark", "withdraw", athlete.lower(), "--yes")
+    darts.run("dvc", "repro")
+    purge = ("quietmark", "purge", athlete, "--yes")
+    assert "The champion of darts still rests on" in darts.run(*purge, fails=True)
+    darts.run("quietmark", "promote", "darts", "--force", "--reason", "withdrawal")
+    assert "Deleted 1 version(s)" in darts.run(*purge)
+    assert holders()
+    darts.run("dvc", "gc", "--workspace", "--cloud", "--force")
+    assert not holders()
+    assert "is not in this registry" in darts.run("quietmark", "rollback", "darts", fails=True)
 
 
 def test_adding_one_recording_reads_only_that_one(darts, tmp_path):

@@ -12,6 +12,8 @@ from quietmark.cli.registry import open_registry
 from quietmark.core.catalogue import command_of, task_names
 from quietmark.errors import Refusal
 
+_STEPS = "See 'Withdrawing an athlete' in docs/teams.md."
+
 
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path))
@@ -135,23 +137,43 @@ def exclude(recording_id: str, reason: str | None, undo: bool) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def withdraw(athlete: str, yes: bool) -> None:
     """Delete an athlete's recordings from the data set."""
-    from quietmark.lab import lineage
+    from quietmark.lab import lineage, withdrawal
     from quietmark.workspace import Workspace
 
     workspace = Workspace.require()
-    own = lineage.recordings_of(workspace, athlete)
+    own = withdrawal.recordings_of(workspace, athlete)
     if not own:
         raise Refusal(f"data/raw has no recording of {athlete!r}. List them: quietmark recordings")
     print_table([_row(recording) for recording in own])
     if not yes:
         click.confirm(f"Delete these {len(own)} recording(s)?", abort=True)
-    lineage.withdraw(workspace, own)
+    withdrawal.withdraw(workspace, own)
     click.echo("Deleted. These registered models still rest on them:")
     print_table(lineage.athlete_lineage(open_registry(), athlete) or [{"model": "none"}])
-    click.echo(
-        "Next: dvc repro, and promote. Copies remain in DVC's cache and remotes and in MLflow "
-        "until you clear them: see 'Withdrawing an athlete' in docs/teams.md."
-    )
+    click.echo(f"Next: dvc repro, promote, and quietmark purge. {_STEPS}")
 
 
-COMMANDS = [init, add, recordings, exclude, withdraw]
+@click.command()
+@click.argument("athlete")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def purge(athlete: str, yes: bool) -> None:
+    """Delete the models and runs that rest on a withdrawn athlete."""
+    from quietmark.lab import withdrawal
+    from quietmark.lab.champions import Champions
+    from quietmark.workspace import Workspace
+
+    with Champions.locked(Workspace.require()) as champions:
+        remains = withdrawal.find_remains(champions, athlete)
+        withdrawal.forget_kept_work(champions.workspace)
+        if not remains.runs:
+            click.echo("MLflow holds nothing that rests on that athlete.")
+            return
+        print_table([{"model": each.name, "version": each.version} for each in remains.versions])
+        counts = f"{len(remains.versions)} version(s) and {len(remains.runs)} run(s)"
+        if not yes:
+            click.confirm(f"Delete {counts}, for good?", abort=True)
+        withdrawal.purge(champions, remains)
+    click.echo(f"Deleted {counts}. Next: dvc repro, and clear DVC's copies. {_STEPS}")
+
+
+COMMANDS = [init, add, recordings, exclude, withdraw, purge]

@@ -12,7 +12,18 @@ if TYPE_CHECKING:
     from quietmark.lab.champions import Champions
     from quietmark.lab.registry import Registry
 
-reason_option = click.option("--reason", help="Why; kept in the registry and in champions.json.")
+_LONGEST_REASON = 1000  # MLflow's tags hold 5,000 characters
+
+
+def _short(ctx: click.Context, parameter: click.Parameter, reason: str | None) -> str | None:
+    if reason and len(reason) > _LONGEST_REASON:
+        raise click.BadParameter(f"give at most {_LONGEST_REASON:,} characters")
+    return reason
+
+
+reason_option = click.option(
+    "--reason", callback=_short, help="Why; kept in the registry and in champions.json."
+)
 
 
 def open_registry() -> "Registry":

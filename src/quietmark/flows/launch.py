@@ -23,6 +23,9 @@ def run_gaze_study(workspace: Workspace) -> None:
 def run_release(workspace: Workspace) -> str:
     """Returns the closing summary."""
     try:
+        from quietmark.lab.report import write_run_report
+
+        write_run_report(workspace)
         if workspace.in_experiment:
             return "An experiment's runs are in MLflow; it registers nothing and moves no alias."
         from quietmark.lab import bento

@@ -10,6 +10,7 @@ from quietmark.errors import Refusal
 from quietmark.flows.policy import flow, route_logs, task
 from quietmark.lab.champions import NEVER_PROMOTE, Champions
 from quietmark.lab.git import git_output
+from quietmark.lab.ledger import LEDGER_FILE
 from quietmark.lab.promotion import review
 from quietmark.lab.registry import CHALLENGER, CHAMPION
 from quietmark.workspace import Workspace
@@ -50,14 +51,16 @@ def refresh(root: str) -> None:
     logging.getLogger("quietmark").setLevel(logging.INFO)
     route_logs()
     folder, dvc = Path(root), [sys.executable, "-m", "dvc"]
-    # The last run's lock would block the pull. DVC's run cache still knows its results.
-    if git_output(Workspace(folder), "ls-files", "dvc.lock"):
-        run(folder, "reset dvc.lock", ["git", "checkout", "HEAD", "--", "dvc.lock"])
-    else:
-        (folder / "dvc.lock").unlink(missing_ok=True)
+    # What the last run wrote would block the pull. DVC's run cache and the registry still know it.
+    for name in ("dvc.lock", LEDGER_FILE):
+        if git_output(Workspace(folder), "ls-files", name):
+            run(folder, f"reset {name}", ["git", "checkout", "HEAD", "--", name])
+        else:
+            (folder / name).unlink(missing_ok=True)
     run(folder, "git pull", ["git", "pull", "--ff-only"])
     if any((folder / "data" / "raw").glob("*/*.dvc")):
-        run(folder, "dvc pull", [*dvc, "pull", "--recursive", "data/raw"])
+        # With no target, it also removes the recordings of an athlete who has withdrawn.
+        run(folder, "dvc pull", [*dvc, "pull", "--allow-missing"])
     run(folder, "dvc repro", [*dvc, "repro"])
     compare_challengers(folder)
 

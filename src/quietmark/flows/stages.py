@@ -1,13 +1,14 @@
 """The flows that DVC runs for each task. They take a path and a name, and pass no data."""
 
 import logging
+from functools import partial
 from itertools import product
 from pathlib import Path
 
 from prefect.utilities.annotations import quote
 
 from quietmark.flows.policy import flow, task
-from quietmark.flows.spread import fan_out
+from quietmark.flows.spread import Spreader, spread_where_it_pays
 from quietmark.lab import pieces, preparation, simulation, validation
 from quietmark.lab.contest import Contest
 from quietmark.lab.files import empty_folder
@@ -27,7 +28,7 @@ def validate(root: Path, name: str) -> None:
     job = Job(Workspace(root), name)
     pending = validation.unsummarised(job)
     log.info("%d new or changed recordings to read", len(pending))
-    fan_out(pieces.summarise_recording, [(root, name, folder) for folder in pending])
+    spread_where_it_pays([partial(validation.keep_summary, job, each) for each in pending])
     task(validation.validate)(job)
 
 
@@ -36,7 +37,7 @@ def preprocess(root: Path, name: str) -> None:
     job = Job(Workspace(root), name)
     pending = preparation.unprocessed(job)
     log.info("%d new or changed recordings to preprocess", len(pending))
-    fan_out(pieces.preprocess_recording, [(root, name, *paths) for paths in pending])
+    spread_where_it_pays([partial(preparation.preprocess_one, job, *each) for each in pending])
     task(preparation.preprocess)(job)
 
 
@@ -55,10 +56,9 @@ def train(root: Path, name: str) -> None:
     for origin in preparation.origins(job):
         with recorded.training(Contest(job, origin)) as (training, run):
             shared = (root, name, origin.model_dump_json(), training.contest.key)
-            folds = product(training.candidates, range(training.fold_count()))
-            fan_out(
-                pieces.fit_fold, [(*shared, *fold) for fold in folds], job.task_params.local_workers
-            )
+            folds = product(training.candidates, range(training.fold_count))
+            with Spreader(job.task_params.local_workers) as spread:
+                spread([partial(pieces.fit_fold, *shared, *fold) for fold in folds])
             for candidate in training.candidates:
                 cross_validate = task(recorded.cross_validate, task_run_name="{candidate}")
                 cross_validate(quote(training), candidate, quote(run))
@@ -71,7 +71,9 @@ def evaluate(root: Path, name: str) -> None:
 
     job = Job(Workspace(root), name)
     empty_folder(job.results)
-    evaluations = [
-        task(recorded.evaluate)(Contest(job, origin)) for origin in preparation.origins(job)
-    ]
+    with Spreader(job.task_params.local_workers) as spread:
+        evaluations = [
+            task(recorded.evaluate)(Contest(job, origin), quote(spread))
+            for origin in preparation.origins(job)
+        ]
     evaluation.write_metrics(job.results / "metrics.json", job.task.objective, evaluations)

@@ -6,6 +6,7 @@ import math
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +16,23 @@ import pandas as pd
 from quietmark.core.examples import Examples
 from quietmark.core.hashing import hash_values
 from quietmark.core.model import Card, Score
-from quietmark.core.task import Candidate, Fit, Fold, Task, Trial
+from quietmark.core.task import Candidate, Fit, Fold, Task, Trial, columns_of
 from quietmark.lab.export import SourceModel, export
 from quietmark.lab.files import replacing
-from quietmark.lab.scoring import bootstrap, columns_of
+from quietmark.lab.scoring import bootstrap
 from quietmark.lab.splits import clean_folds
 
 InnerFolds = Callable[[Examples], Sequence[Fold]]
 # Takes a run's name, its parameters and its scores.
 TrialLog = Callable[[str, Mapping[str, Any], Mapping[str, float]], None]
 Curves = dict[str, list[float]]
+# Work that fills a cache, and a way to have some of it done elsewhere before it is needed.
+Piece = Callable[[], object]
+Spread = Callable[[Sequence[Piece]], None]
+
+
+def leave_undone(pieces: Sequence[Piece]) -> None:
+    pass
 
 
 @dataclass
@@ -36,6 +44,7 @@ class Bench:
     cache: Path
     inner_fold_count: int = 3
     log_trial: TrialLog = lambda name, parameters, scores: None
+    spread: Spread = leave_undone
 
     def folds(self, examples: Examples, count: int) -> list[Fold]:
         return clean_folds(examples.index, count)
@@ -57,6 +66,8 @@ class Bench:
         folds: Sequence[Fold],
         inner_folds: InnerFolds | None = None,
     ) -> Trial:
+        alone = Bench(self.task, self.seed, self.cache, self.inner_fold_count)
+        self.spread([partial(alone.contest, candidate, examples, [f], inner_folds) for f in folds])
         trial = self.contest(candidate, examples, folds, inner_folds)[0]
         self.log_trial(candidate.name, {}, self.task.score(columns_of(trial.table)))
         return trial
@@ -107,6 +118,9 @@ class Bench:
 
         def objective(drawn: Mapping[str, Any]) -> float:
             values = json.loads(json.dumps(drawn, default=lambda number: number.item()))
+            if not folds:  # too few examples to tell two choices apart
+                tried.append((math.inf, values))
+                return 0.0
             table = pd.concat(
                 self._held_out(candidate, values, examples, data, fold)[0] for fold in folds
             )

@@ -11,12 +11,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from quietmark.core.model import CARD_FILE, Model, model_hash
 from quietmark.errors import Refusal
 from quietmark.lab.contest import Contest
 from quietmark.lab.export import PARITY_TOLERANCE
+from quietmark.lab.files import lock
 from quietmark.lab.job import all_jobs
 from quietmark.lab.ledger import Action, Ledger
 from quietmark.lab.preparation import origins
@@ -53,8 +52,7 @@ class Champions:
     @contextmanager
     def locked(cls, workspace: Workspace) -> Iterator["Champions"]:
         """One command at a time moves aliases."""
-        workspace.state.mkdir(exist_ok=True)
-        with FileLock(workspace.state / "champions.lock"):
+        with lock(workspace, "champions"):
             yield cls(workspace)
 
     def contests(self) -> dict[str, Contest]:
@@ -69,7 +67,9 @@ class Champions:
             contest = contests.get(name)
             if contest:
                 yield from self._challenger_changes(contest)
+            yield from self._ledger_changes(name)
             yield from self._alias_changes(name)
+            yield from self._record_changes(name)
             if contest and NEVER_PROMOTE not in os.environ:
                 yield from self._automatic_changes(contest)
             yield from self._copy_changes(name)
@@ -111,30 +111,55 @@ class Champions:
             version.name,
             version.version,
             f"champion {len(self.ledger.history[version.name])}",
-            f"{action} by {promotion.by} at {promotion.at.isoformat()}: {reason}",
+            f"{action} by {promotion.by} at {promotion.at:%Y-%m-%d %H:%M:%S} UTC: {reason}",
         )
         self.registry.set_alias(version, CHAMPION)
+        self.registry.keep_promotions(version.name, [promotion])
         self.registry.fetch(version, self.workspace.champions / version.name)
 
     def _challenger_changes(self, contest: Contest) -> Iterator[Change]:
         name, folder = contest.origin.name, contest.model_folder
-        challenger = self.registry.aliased(name, CHALLENGER)
-        if _hash_of(challenger) == model_hash(folder):
+        challenger, winner = self.registry.aliased(name, CHALLENGER), model_hash(folder)
+        if _hash_of(challenger) == winner or self.registry.is_purged(name, winner):
+            return
+        # A clone that is behind must not displace what a colleague or the schedule has left.
+        known = self.registry.tracker.is_shared and self.registry.find(name, winner)
+        if known and challenger and int(known.version) < int(challenger.version):
             return
 
         def register() -> None:
-            held_out = contest.held_out_file(Model(folder).card.candidate)
-            evidence = {HELD_OUT_FILE: held_out, MANIFEST_FILE: contest.job.manifest}
+            evidence = {
+                HELD_OUT_FILE: contest.held_out_file(Model(folder).card.candidate).read_bytes(),
+                MANIFEST_FILE: contest.manifest().encode(),
+            }
             self.registry.set_alias(self.registry.register(folder, evidence), CHALLENGER)
 
         yield Change(f"{name}: register the winner as challenger", register)
+
+    def _ledger_changes(self, name: str) -> Iterator[Change]:
+        """A file that is behind, as after a checkout of an old commit, undoes no promotion."""
+        own = self.ledger.history.get(name, [])
+        if news := [each for each in self.registry.promotions(name) if each not in own]:
+            extend = partial(self.ledger.extend, self.workspace, name, news)
+            yield Change(f"{name}: take {len(news)} promotion(s) from the registry", extend)
+
+    def _record_changes(self, name: str) -> Iterator[Change]:
+        """Only once the alias follows the ledger: the record tells where the alias last stood."""
+        alias, recorded = self.registry.aliased(name, CHAMPION), self.ledger.latest(name)
+        if recorded and _hash_of(alias) == recorded.hash:
+            kept = self.registry.promotions(name)
+            if news := [each for each in self.ledger.history[name] if each not in kept]:
+                keep = partial(self.registry.keep_promotions, name, news)
+                yield Change(f"{name}: keep {len(news)} promotion(s) in the registry", keep)
 
     def _alias_changes(self, name: str) -> Iterator[Change]:
         alias, recorded = self.registry.aliased(name, CHAMPION), self.ledger.latest(name)
         if _hash_of(alias) == (recorded and recorded.hash):
             return
-        # The local copy shows where the alias last stood, and so which of the two has moved.
-        if alias and (not recorded or _hash_of(alias) != self._copied_hash(name)):
+        # Where the alias last stood shows which of the two has moved.
+        kept = self.registry.promotions(name)
+        stood = kept[-1].hash if kept else self._copied_hash(name)
+        if alias and (not recorded or _hash_of(alias) != stood):
             crown = partial(self.crown, alias, "moved in MLflow", "the alias was moved")
             yield Change(f"{name}: record version {alias.version} as champion", crown)
         elif recorded and (recover := self.registry.recover(name, recorded.hash)):
@@ -151,11 +176,12 @@ class Champions:
         name = contest.origin.name
         challenger = self.registry.aliased(name, CHALLENGER)
         champion, recorded = self.registry.aliased(name, CHAMPION), self.ledger.latest(name)
+        if challenger is None:
+            return
         if recorded is None:
             reason = "there was no champion"
         elif (
-            challenger
-            and champion
+            champion
             and champion.tags["profile"] == "smoke"
             and recorded.action == "automatic"
             and _hash_of(champion) != _hash_of(challenger)

@@ -11,16 +11,14 @@ import pandas as pd
 
 from quietmark.core.examples import Examples
 from quietmark.core.model import Model, Score
-from quietmark.core.task import Columns, Task
+from quietmark.core.task import Task
 from quietmark.errors import Refusal
-from quietmark.lab.bench import with_predictions
 from quietmark.lab.contest import Contest
 from quietmark.lab.registry import HELD_OUT_FILE, Registry
-from quietmark.lab.scoring import bootstrap, describe
+from quietmark.lab.scoring import paired_bootstrap
 from quietmark.lab.splits import split_unit
 
 LATENCY_REPEATS = 5
-_THEIRS = "champion:"
 
 
 @dataclass(frozen=True)
@@ -46,9 +44,9 @@ class Comparison:
             [
                 f"{self.objective} ({better} is better) on {self.examples} {self.data} examples "
                 f"of {self.athletes} athlete(s), with 95% intervals:",
-                f"  challenger  {describe(self.challenger)}",
-                f"  champion    {describe(self.champion)}",
-                f"  difference  {describe(self.difference)}",
+                f"  challenger  {self.challenger.text()}",
+                f"  champion    {self.champion.text()}",
+                f"  difference  {self.difference.text()}",
             ]
         )
 
@@ -63,21 +61,17 @@ def compare(registry: Registry, contest: Contest, challenger: Any, champion: Any
     rows = ours.index.intersection(theirs.index)
     if rows.empty:
         raise Refusal("The two share no example that both can be scored on without having seen it.")
-    table = with_predictions(examples.index.loc[rows], ours.loc[rows])
-    table = with_predictions(table, theirs.loc[rows].add_prefix(_THEIRS))
-
-    def paired(columns: Columns) -> dict[str, float]:
-        swapped = {**columns, **{name: columns[_THEIRS + name] for name in theirs}}
-        new, old = (task.score(each)[task.objective] for each in (columns, swapped))
-        return {"challenger": new, "champion": old, "difference": new - old}
-
+    index, seed = examples.index.loc[rows], contest.job.params.seed
+    scores = paired_bootstrap(task, index, ours.loc[rows], theirs.loc[rows], seed)
     return Comparison(
         task.objective,
         task.higher_is_better,
         contest.origin.source,
-        table["athlete"].nunique(),
-        len(table),
-        **bootstrap(paired, table, contest.job.params.seed),
+        index["athlete"].nunique(),
+        len(index),
+        challenger=scores["first"],
+        champion=scores["second"],
+        difference=scores["difference"],
     )
 
 
@@ -99,7 +93,7 @@ def _unseen_predictions(
     is_new = np.ones(len(index), dtype=bool)
     with tempfile.TemporaryDirectory() as scratch:
         if version.tags["data"] == contest.origin.source:
-            stored = registry.download(version, HELD_OUT_FILE, Path(scratch))
+            stored = registry.download(version.run_id, HELD_OUT_FILE, Path(scratch))
             if stored is None:
                 raise Refusal(f"Version {version.version} has lost its cross-validation's table.")
             held_out = pd.read_parquet(stored)

@@ -11,9 +11,10 @@ from quietmark.core.examples import Examples
 from quietmark.core.hashing import hash_values
 from quietmark.core.model import Score
 from quietmark.core.task import Context, Trial
-from quietmark.lab.bench import Bench, TrialLog
+from quietmark.lab.bench import Bench, Spread, TrialLog, leave_undone
 from quietmark.lab.fingerprint import code_hash
 from quietmark.lab.job import Job
+from quietmark.lab.manifest import Manifest
 from quietmark.lab.preparation import Origin
 
 
@@ -53,9 +54,15 @@ class Contest:
         cache.mkdir(parents=True, exist_ok=True)
         return Context(origin.domain, origin.source, seed, cache)
 
-    def bench(self, log_trial: TrialLog) -> Bench:
+    def manifest(self) -> str:
+        """As JSON, with no athlete or recording but this model's own."""
+        whole = Manifest.read(self.job)
+        own = [each for each in whole.data_sets if each.name == self.origin.name]
+        return whole.model_copy(update={"data_sets": own, "excluded": {}}).model_dump_json(indent=1)
+
+    def bench(self, log_trial: TrialLog, spread: Spread = leave_undone) -> Bench:
         context, inner_folds = self.context, self.job.settings("train").inner_folds
-        return Bench(self.job.task, context.seed, context.cache, inner_folds, log_trial)
+        return Bench(self.job.task, context.seed, context.cache, inner_folds, log_trial, spread)
 
     def sides(self) -> tuple[Examples, Examples]:
         """The training athletes' examples, and the test athletes'."""

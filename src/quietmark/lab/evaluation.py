@@ -1,4 +1,4 @@
-"""The `evaluate` stage: scores, plots, the paper's own study, and one report for each model."""
+"""The `evaluate` stage: scores, plots, the paper's own study, for each model."""
 
 import json
 import logging
@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from quietmark.core.model import Card, Model, Score
-from quietmark.core.task import Exhibit, Task
-from quietmark.lab.bench import TrialLog
+from quietmark.core.task import Exhibit, Task, Trial, columns_of
+from quietmark.lab.bench import Bench
 from quietmark.lab.contest import Contest, Standing
-from quietmark.lab.scoring import columns_of, describe
+from quietmark.lab.export import PARITY_TOLERANCE
+from quietmark.lab.report import write_model_report
+from quietmark.lab.scoring import paired_bootstrap
 from quietmark.lab.splits import split_unit
 from quietmark.reports.figures import BLUE, GREEN, GREY, new_figure
-from quietmark.reports.page import Section, render_page
-from quietmark.reports.spreadsheet import inert
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,9 +38,9 @@ class Evaluation:
     plots: Sequence[Path]
 
 
-def evaluate(contest: Contest, log_trial: TrialLog) -> Evaluation:
+def evaluate(contest: Contest, bench: Bench) -> Evaluation:
     job, model = contest.job, Model(contest.model_folder)
-    card, task, bench = model.card, job.task, contest.bench(log_trial)
+    card, task = model.card, job.task
     standings = contest.standings()
     trials = {standing.candidate: contest.trial(standing) for standing in standings}
     tests = {
@@ -48,11 +48,18 @@ def evaluate(contest: Contest, log_trial: TrialLog) -> Evaluation:
     }
     test_scores = {name: bench.scores(table) for name, table in tests.items()}
     examples, held_out = contest.sides()[0], trials[card.candidate].table
+    gaps = _gaps_to_winner(contest, examples.index, trials, card.candidate)
     exhibits = [
         Exhibit(
             "contest",
             f"Cross-validated {task.objective} with 95% intervals, split {card.split}.",
             _contest_figure(task.objective, standings, card.candidate),
+        ),
+        Exhibit(
+            "standings",
+            f"The same, and each candidate's {task.objective} less the winner's on the same "
+            "resamples. Where that interval holds 0, these data do not tell the two apart.",
+            _standings_table(task.objective, standings, gaps),
         ),
         Exhibit(
             "leaderboard",
@@ -76,9 +83,8 @@ def evaluate(contest: Contest, log_trial: TrialLog) -> Evaluation:
         *task.study(bench, examples, trials, job.settings("train"), contest.context),
         Exhibit("provenance", "What these figures rest on.", _provenance(contest)),
     ]
-    folder = job.results / "reports" / card.name
-    plots = _write_exhibits(exhibits, card, folder, job.results / "plots")
-    (folder / "index.html").write_text(_report(model, exhibits), encoding="utf-8")
+    overview = _overview(task, card, standings, gaps, test_scores) | {"model hash": model.hash}
+    folder, plots = write_model_report(card, model.info, overview, exhibits, job)
     scores = {
         "data": card.data,
         "winner": card.candidate,
@@ -101,6 +107,63 @@ def write_metrics(path: Path, objective: str, evaluations: Sequence[Evaluation])
     path.write_text(json.dumps(metrics, indent=1), encoding="utf-8")
 
 
+def _gaps_to_winner(
+    contest: Contest, index: pd.DataFrame, trials: Mapping[str, Trial], winner: str
+) -> dict[str, Score]:
+    task, seed = contest.job.task, contest.job.params.seed
+    predicted = {name: trial.table.drop(columns=index.columns) for name, trial in trials.items()}
+    return {
+        name: paired_bootstrap(task, index, own, predicted[winner], seed)["difference"]
+        for name, own in predicted.items()
+        if name != winner
+    }
+
+
+def _standings_table(objective: str, standings: Sequence[Standing], gaps: Scores) -> pd.DataFrame:
+    def remarks(standing: Standing) -> str:
+        applies = {
+            "winner": standing.candidate not in gaps,
+            "baseline": standing.baseline,
+            "only compared": not standing.ships,
+            "fails export parity": (standing.export_error or 0) > PARITY_TOLERANCE,
+        }
+        return ", ".join(filter(applies.get, applies))
+
+    return pd.DataFrame(
+        {
+            "candidate": each.candidate,
+            objective: each.cross_validation[objective].text(),
+            "less the winner's": gaps[each.candidate].text() if each.candidate in gaps else None,
+            "remarks": remarks(each),
+        }
+        for each in standings
+    )
+
+
+def _overview(
+    task: Task,
+    card: Card,
+    standings: Sequence[Standing],
+    gaps: Scores,
+    test_scores: Mapping[str, Scores],
+) -> dict[str, Any]:
+    objective, tested = task.objective, test_scores.get(card.candidate)
+    rival = next((each for each in standings if each.baseline and each.candidate in gaps), None)
+    return {
+        "data": card.data,
+        "training athletes": card.athletes,
+        "training examples": card.examples,
+        "split": card.split,
+        "score": f"{objective}, {'higher' if task.higher_is_better else 'lower'} is better",
+        "winner": card.candidate,
+        "cross-validated": card.cross_validation[objective].text(),
+        "best other baseline": rival and rival.candidate,
+        "its score": rival and rival.cross_validation[objective].text(),
+        "its score less the winner's": rival and gaps[rival.candidate].text(),
+        "winner on the test athletes": tested and tested[objective].text(),
+    }
+
+
 def _test_exhibits(
     tests: Mapping[str, pd.DataFrame], scores: Mapping[str, Scores]
 ) -> list[Exhibit]:
@@ -117,7 +180,7 @@ def _test_exhibits(
 
 def _leaderboard(scores: Mapping[str, Scores]) -> pd.DataFrame:
     described = {
-        candidate: {name: describe(score) for name, score in own.items()}
+        candidate: {name: score.text() for name, score in own.items()}
         for candidate, own in scores.items()
     }
     return pd.DataFrame(described).reset_index(names="score")
@@ -162,56 +225,3 @@ def _contest_figure(objective: str, standings: Sequence[Standing], winner: str) 
     axes.set_yticks(range(len(labels)), labels)
     axes.set(xlabel=objective, ylim=(len(labels) - 0.5, -0.5))
     return figure
-
-
-def _write_exhibits(
-    exhibits: Sequence[Exhibit], card: Card, folder: Path, plots_folder: Path
-) -> list[Path]:
-    folder.mkdir(parents=True, exist_ok=True)
-    plots_folder.mkdir(parents=True, exist_ok=True)
-    plots = []
-    for exhibit in exhibits:
-        if isinstance(exhibit.content, pd.DataFrame):
-            table = exhibit.content.assign(data=card.data).map(inert)
-            table.to_csv(folder / f"{exhibit.name}.csv", index=False)
-        else:
-            title = f"{card.name}, {card.data} data"
-            exhibit.content.suptitle(title, x=0.995, ha="right", color=GREY, fontsize=8)
-            plots.append(plots_folder / f"{card.name}-{exhibit.name}.png")
-            exhibit.content.savefig(plots[-1], dpi=110)
-    return plots
-
-
-def _report(model: Model, exhibits: Sequence[Exhibit]) -> str:
-    card = model.card
-    sections = [
-        Section(
-            exhibit.name.replace("-", " ").replace("_", " ").capitalize(),
-            [exhibit.caption],
-            **(
-                {"rows": _rows(exhibit.content)}
-                if isinstance(exhibit.content, pd.DataFrame)
-                else {"figures": [exhibit.content]}
-            ),
-        )
-        for exhibit in exhibits
-    ]
-    subtitle = (
-        f"{card.examples} {card.data} examples of {card.athletes} training athlete(s); "
-        f"data hash {card.data_hash}; profile {card.profile}."
-    )
-    if card.data == "simulated":
-        subtitle += " Scores on simulated data show that the code works, not that the model does."
-    return render_page(card.name, subtitle, sections, model.info)
-
-
-def _rows(table: pd.DataFrame) -> Any:
-    def shown(cell: Any) -> Any:
-        if pd.isna(cell):
-            return None
-        return float(f"{cell:.4g}") if isinstance(cell, float) else cell
-
-    return [
-        {str(name).replace("_", " "): shown(cell) for name, cell in row.items()}
-        for row in table.to_dict("records")
-    ]

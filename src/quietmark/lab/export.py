@@ -13,6 +13,7 @@ import numpy as np
 
 from quietmark.core.examples import Examples
 from quietmark.core.model import CARD_FILE, Card, Model
+from quietmark.core.network import Network
 from quietmark.core.task import Fit, Task
 
 # Of an output's value, or of 1 where that is smaller.
@@ -26,7 +27,7 @@ class SourceModel:
 
     def __init__(self, fit: Fit) -> None:
         self._fit = fit
-        self._sessions: dict[str, Any] = {}
+        self._graphs: dict[str, Network] = {}
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -41,13 +42,9 @@ class SourceModel:
             return [source.predict_proba(*batches)]
         if hasattr(source, "predict"):
             return [source.predict(*batches).reshape(len(batches[0]), -1)]
-        if network not in self._sessions:
-            from onnxruntime import InferenceSession
-
-            self._sessions[network] = InferenceSession(source.SerializeToString())
-        session = self._sessions[network]
-        names = [node.name for node in session.get_inputs()]
-        return session.run(None, dict(zip(names, batches, strict=True)))
+        if network not in self._graphs:
+            self._graphs[network] = Network(source.SerializeToString())
+        return self._graphs[network](*batches)
 
 
 def export(task: Task, fit: Fit, card: Card, examples: Examples, folder: Path) -> Card:
@@ -105,6 +102,10 @@ def _run_keras(model: Any, inputs: list[np.ndarray]) -> list[np.ndarray]:
 
 
 def _write_onnx(network: Any, path: Path) -> None:
+    import onnx
+
+    from quietmark.lab.canonical import canonical
+
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
         if _is_keras(network):
             logging.getLogger("tf2onnx").setLevel(logging.ERROR)
@@ -112,9 +113,10 @@ def _write_onnx(network: Any, path: Path) -> None:
             shapes = [[size or 256 for size in node.shape[1:]] for node in network.inputs]
             _run_keras(network, [np.zeros((1, *shape), np.float32) for shape in shapes])
             network.export(str(path), format="onnx", verbose=False)
-        else:
-            graph = _from_scikit_learn(network) if hasattr(network, "predict") else network
-            path.write_bytes(graph.SerializeToString())
+            network = canonical(onnx.load(path))
+        elif hasattr(network, "predict"):
+            network = canonical(_from_scikit_learn(network))
+    path.write_bytes(network.SerializeToString())
 
 
 def _from_scikit_learn(estimator: Any) -> Any:

@@ -1,10 +1,14 @@
-"""Writes that either finish or leave the old content in place."""
+"""Writes that either finish or leave the old content in place, and locks between commands."""
 
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from filelock import FileLock
+
+from quietmark.workspace import Workspace
 
 
 @contextmanager
@@ -30,3 +34,8 @@ def empty_folder(folder: Path) -> Path:
         shutil.rmtree(folder)
     folder.mkdir(parents=True)
     return folder
+
+
+def lock(workspace: Workspace, name: str) -> FileLock:
+    workspace.state.mkdir(exist_ok=True)
+    return FileLock(workspace.state / f"{name}.lock")

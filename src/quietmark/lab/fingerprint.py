@@ -19,6 +19,12 @@ def modules_behind(*modules: str) -> set[str]:
     return set(modules).union(*map(_import_graph().find_upstream_modules, modules))
 
 
+def files_behind(*modules: str) -> set[Path]:
+    sources = set(map(source_of, modules_behind(*modules)))
+    beside = (path for folder in {each.parent for each in sources} for path in folder.glob("[!.]*"))
+    return sources | {path for path in beside if path.is_file() and path.suffix != ".py"}
+
+
 def source_of(module: str) -> Path:
     path = PACKAGE_FOLDER.parent.joinpath(*module.split("."))
     return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
@@ -34,9 +40,12 @@ def code_hash(task: str, caller: str) -> str:
 
 @cache
 def modules_hash(*modules: str) -> str:
-    """Of the modules, of all that they import, and of the lock file."""
+    """Of the modules, of all that they import, of the tables beside them, and of the lock file."""
     return hash_values(
-        {module: hash_file(source_of(module)) for module in modules_behind(*modules)},
+        {
+            path.relative_to(PACKAGE_FOLDER).as_posix(): hash_file(path)
+            for path in files_behind(*modules)
+        },
         hash_folder(PACKAGE_FOLDER / "reports" / "templates"),
         hash_file(template_folder() / "requirements.lock"),
     )

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from quietmark.core.hashing import hash_folder
 from quietmark.core.recording import ABOUT_FILE, About, Recording
 from quietmark.core.settings import parse
 from quietmark.errors import Refusal
+from quietmark.lab.files import lock
 from quietmark.lab.job import Job
 from quietmark.lab.manifest import recording_folders
 from quietmark.lab.splits import next_side, sides_of
@@ -67,9 +66,8 @@ def _cells(table: Table, column: str, kind: str) -> Sequence[Any]:
 def add(job: Job, submissions: Sequence[Submission], replace: bool = False) -> list[Recording]:
     """Store all of the recordings or none. Returns those that were not there already."""
     workspace = job.workspace
-    workspace.state.mkdir(exist_ok=True)
     with (
-        FileLock(workspace.state / "raw.lock"),
+        lock(workspace, "raw"),
         tempfile.TemporaryDirectory(dir=workspace.state) as scratch,
     ):
         staged = _stage(job, submissions, Path(scratch) / "raw")
@@ -88,8 +86,7 @@ def set_excluded(workspace: Workspace, recording_id: str, reason: str | None) ->
         raise Refusal(
             f"data/raw has no recording {recording_id!r}. List them: quietmark recordings"
         )
-    workspace.state.mkdir(exist_ok=True)
-    with FileLock(workspace.state / "raw.lock"):
+    with lock(workspace, "raw"):
         before = Recording.open(folders[recording_id])
         after = Recording(before.folder, before.about.model_copy(update={"excluded": reason}))
         # The file may be a link into DVC's cache, which must not be written through.

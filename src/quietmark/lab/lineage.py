@@ -1,18 +1,13 @@
 """From a model to what made it, and from an athlete to the models that rest on their data."""
 
-import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
-from quietmark.core.recording import Recording
 from quietmark.errors import Refusal
-from quietmark.lab.manifest import DataSet, Manifest, recording_folders, unpulled_pointers
+from quietmark.lab.manifest import DataSet, Entry, Manifest
 from quietmark.lab.registry import CHAMPION, MANIFEST_FILE, Registry
 from quietmark.lab.tracking import MODEL_HASH_TAG
-from quietmark.workspace import Workspace
 
 
 def model_lineage(registry: Registry, reference: str) -> dict[str, Any]:
@@ -20,7 +15,7 @@ def model_lineage(registry: Registry, reference: str) -> dict[str, Any]:
     name, _, number = reference.partition(":")
     matches = [
         version
-        for version in _all_versions(registry)
+        for version in all_versions(registry)
         if reference == version.tags[MODEL_HASH_TAG]
         or (name, number) == (version.name, str(version.version))
     ]
@@ -28,7 +23,8 @@ def model_lineage(registry: Registry, reference: str) -> dict[str, Any]:
         matches = list(filter(None, [registry.aliased(reference, CHAMPION)]))
     if not matches:
         raise Refusal(f"The registry has no model {reference!r}. List them: quietmark models")
-    version, data_set = matches[0], _data_set(registry, matches[0])
+    version = matches[0]
+    data_set = data_set_of(registry, version.name, version.run_id)
     run = registry.client.get_run(version.run_id).data
     return {
         "name": version.name,
@@ -43,10 +39,9 @@ def model_lineage(registry: Registry, reference: str) -> dict[str, Any]:
 
 def athlete_lineage(registry: Registry, athlete: str) -> list[dict[str, Any]]:
     rows = []
-    for version in _all_versions(registry):
-        data_set = _data_set(registry, version)
-        entries = data_set.entries if data_set else []
-        own = [entry for entry in entries if _same(entry.athlete, athlete)]
+    for version in all_versions(registry):
+        data_set = data_set_of(registry, version.name, version.run_id)
+        own = entries_of(data_set, athlete)
         if own or (data_set is None and version.tags["data"] == "real"):
             uses = {"train": "trained on", "test": "tested on"}
             champion = registry.aliased(version.name, CHAMPION)
@@ -63,36 +58,22 @@ def athlete_lineage(registry: Registry, athlete: str) -> list[dict[str, Any]]:
     return rows
 
 
-def recordings_of(workspace: Workspace, athlete: str) -> list[Recording]:
-    if unpulled_pointers(workspace.raw, ["*"]):
-        raise Refusal("Some recordings are not here, and may be this athlete's. Run: dvc pull")
-    recordings = map(Recording.open, recording_folders(workspace.raw, ["*"]))
-    return [each for each in recordings if _same(each.about.athlete, athlete)]
-
-
-def withdraw(workspace: Workspace, recordings: list[Recording]) -> None:
-    """Delete the recordings, and what this clone kept from earlier runs on them."""
-    workspace.state.mkdir(exist_ok=True)
-    with FileLock(workspace.state / "raw.lock"):
-        for recording in recordings:
-            shutil.rmtree(recording.folder)
-            recording.folder.with_suffix(".dvc").unlink(missing_ok=True)
-        for kept in ("cache", "data-docs"):
-            if (workspace.state / kept).exists():
-                shutil.rmtree(workspace.state / kept)
-
-
-def _same(athlete: str, other: str) -> bool:
+def same_athlete(athlete: str, other: str) -> bool:
     return athlete.casefold().split() == other.casefold().split()
 
 
-def _all_versions(registry: Registry) -> list[Any]:
+def entries_of(data_set: DataSet | None, athlete: str) -> list[Entry]:
+    entries = data_set.entries if data_set else []
+    return [entry for entry in entries if same_athlete(entry.athlete, athlete)]
+
+
+def all_versions(registry: Registry) -> list[Any]:
     return [version for name in registry.names() for version in registry.versions(name)]
 
 
-def _data_set(registry: Registry, version: Any) -> DataSet | None:
+def data_set_of(registry: Registry, name: str, run_id: str) -> DataSet | None:
     with tempfile.TemporaryDirectory() as scratch:
-        if stored := registry.download(version, MANIFEST_FILE, Path(scratch)):
+        if stored := registry.download(run_id, MANIFEST_FILE, Path(scratch)):
             data_sets = Manifest.model_validate_json(stored.read_bytes()).data_sets
-            return next((each for each in data_sets if each.name == version.name), None)
+            return next((each for each in data_sets if each.name == name), None)
     return None

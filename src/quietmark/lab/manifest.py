@@ -42,6 +42,7 @@ class Manifest(BaseModel):
     data_sets: list[DataSet]
     # By model name: how many more labelled real examples its training side needs.
     missing_examples: dict[str, int]
+    excluded: dict[str, str] = {}  # the reason, by recording
 
     @classmethod
     def read(cls, job: Job) -> "Manifest":

@@ -8,8 +8,9 @@ import pandas as pd
 
 from quietmark.core.model import Model, model_hash
 from quietmark.lab import evaluation
+from quietmark.lab.bench import Spread
 from quietmark.lab.contest import Contest
-from quietmark.lab.registry import run_tags
+from quietmark.lab.registry import MANIFEST_FILE, run_tags
 from quietmark.lab.tracking import MODEL_HASH_TAG, Run, Tracker
 from quietmark.lab.training import Training
 
@@ -28,6 +29,7 @@ def training(contest: Contest) -> Iterator[tuple[Training, Run]]:
     with Tracker(job.workspace).run(job.name, origin.name, tags) as run:
         flat = pd.json_normalize(job.task_params.model_dump()).to_dict("records")[0]
         run.log({"profile": job.params.profile, "seed": job.params.seed, **flat})
+        run.log_text(contest.manifest(), MANIFEST_FILE)
         prepared = Training(contest)
         log.info(
             "%s: cross-validating %d candidates on %d %s examples",
@@ -67,11 +69,12 @@ def ship_winner(training: Training, run: Run) -> None:
     run.tag(MODEL_HASH_TAG, model_hash(training.contest.model_folder))
 
 
-def evaluate(contest: Contest) -> evaluation.Evaluation:
+def evaluate(contest: Contest, spread: Spread) -> evaluation.Evaluation:
     card = Model(contest.model_folder).card
     tracker = Tracker(contest.job.workspace)
     with tracker.run_of(card.task, card.name, run_tags(card, contest.model_folder)) as run:
-        result = evaluation.evaluate(contest, run.log_trial)
+        run.log_text(contest.manifest(), MANIFEST_FILE)  # the model may be from another clone
+        result = evaluation.evaluate(contest, contest.bench(run.log_trial, spread))
         run.log_scores("test", result.test_scores.get(card.candidate, {}))
         run.log_files(result.folder, "report")
         for plot in result.plots:

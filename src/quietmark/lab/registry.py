@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,15 +12,18 @@ import mlflow
 from mlflow.exceptions import MlflowException
 from mlflow.types import ColSpec, Schema
 
-from quietmark.core.catalogue import load_analysis
+from quietmark.core.catalogue import options_of
+from quietmark.core.hashing import hash_values
 from quietmark.core.model import RELEASE_FILE, Card, Model, Release, model_hash
 from quietmark.errors import Refusal
 from quietmark.lab.files import replacing
+from quietmark.lab.ledger import Promotion
 from quietmark.lab.requirements import club_requirements
 from quietmark.lab.tracking import GIT_COMMIT_TAG, MODEL_HASH_TAG, Tracker
 
 CHAMPION, CHALLENGER = "champion", "challenger"
 HELD_OUT_FILE, MANIFEST_FILE = "held-out.parquet", "manifest.json"
+_PROMOTION, _PURGED = "promotion ", "purged "
 _COLUMN_TYPES = {"number": "double", "integer": "long", "boolean": "boolean"}
 
 
@@ -65,7 +68,30 @@ class Registry:
     def set_alias(self, version: Any, alias: str) -> None:
         self.client.set_registered_model_alias(version.name, alias, version.version)
 
-    def register(self, folder: Path, evidence: dict[str, Path]) -> Any:
+    def promotions(self, name: str) -> list[Promotion]:
+        """Oldest first. They are the model's own tags, so that every clone sees them at once."""
+        kept = (text for key, text in self._tags(name).items() if key.startswith(_PROMOTION))
+        return sorted(map(Promotion.model_validate_json, kept), key=lambda each: each.at)
+
+    def keep_promotions(self, name: str, promotions: Sequence[Promotion]) -> None:
+        for promotion in promotions:
+            text = promotion.model_dump_json()
+            self.client.set_registered_model_tag(name, _PROMOTION + hash_values(text), text)
+
+    def purge(self, version: Any) -> None:
+        """Delete it, and bar any clone's copy from being registered again."""
+        key = _PURGED + version.tags[MODEL_HASH_TAG]
+        self.client.set_registered_model_tag(version.name, key, f"version {version.version}")
+        self.client.delete_model_version(version.name, version.version)
+
+    def is_purged(self, name: str, folder_hash: str) -> bool:
+        return _PURGED + folder_hash in self._tags(name)
+
+    def _tags(self, name: str) -> dict[str, str]:
+        found = self.client.search_registered_models(f"name = '{name}'")
+        return found[0].tags if found else {}
+
+    def register(self, folder: Path, evidence: dict[str, bytes]) -> Any:
         """The folder's version, made now if there is none. Its files are stored before it exists.
 
         `evidence` goes into the run, by file name, and never into the model.
@@ -79,8 +105,8 @@ class Registry:
             tempfile.TemporaryDirectory() as scratch,
         ):
             _save_pyfunc(card, folder, Path(scratch))
-            for name, path in evidence.items():
-                shutil.copyfile(path, Path(scratch) / name)
+            for name, content in evidence.items():
+                (Path(scratch) / name).write_bytes(content)
             run.log_files(Path(scratch))
         if card.name not in self.names():
             self.client.create_registered_model(card.name, tags={"product": "quietmark"})
@@ -102,11 +128,13 @@ class Registry:
         """A way to get the model's version, if the registry or this clone still has its files."""
         if version := self.find(name, folder_hash):
             return lambda: version
+        if self.is_purged(name, folder_hash):
+            return None
         workspace = self.tracker.workspace
         for folder in workspace.state.glob(f"artifacts/*/*/artifacts/model/artifacts/{name}"):
             if model_hash(folder) == folder_hash:
                 files = (folder.parents[2] / file for file in (HELD_OUT_FILE, MANIFEST_FILE))
-                evidence = {path.name: path for path in files if path.exists()}
+                evidence = {path.name: path.read_bytes() for path in files if path.exists()}
                 return partial(self.register, folder, evidence)
         copy = workspace.champions / name
         is_wanted = copy.is_dir() and model_hash(copy) == folder_hash
@@ -115,7 +143,7 @@ class Registry:
     def fetch(self, version: Any, target: Path) -> Model:
         """A version's model folder, checked against its hash and marked with its number."""
         with replacing(target) as draft, tempfile.TemporaryDirectory() as scratch:
-            stored = self.download(version, f"model/artifacts/{version.name}", Path(scratch))
+            stored = self.download(version.run_id, f"model/artifacts/{version.name}", Path(scratch))
             if stored is None or model_hash(stored) != version.tags.get(MODEL_HASH_TAG):
                 raise Refusal(
                     f"The registry's files for {version.name} version {version.version} are "
@@ -125,10 +153,11 @@ class Registry:
             (draft / RELEASE_FILE).write_text(release_of(version).model_dump_json(), "utf-8")
         return Model(target)
 
-    def download(self, version: Any, artifact: str, folder: Path) -> Path | None:
+    def download(self, run_id: str, artifact: str, folder: Path) -> Path | None:
         try:
-            return Path(self.client.download_artifacts(version.run_id, artifact, str(folder)))
+            return Path(self.client.download_artifacts(run_id, artifact, str(folder)))
         except (MlflowException, FileNotFoundError):
+            self.names()  # a server that has gone must not pass for a lost file
             return None
 
 
@@ -157,7 +186,7 @@ def _save_pyfunc(card: Card, folder: Path, scratch: Path) -> None:
 def _signature(task: str) -> Any:
     options = [
         ColSpec(_COLUMN_TYPES.get(kind, "string"), name, required=False)
-        for name, kind in load_analysis(task).options.field_kinds().items()
+        for name, kind in options_of(task).field_kinds().items()
     ]
     return mlflow.models.ModelSignature(
         inputs=Schema([ColSpec("string", "file"), *options]),

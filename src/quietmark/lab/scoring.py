@@ -8,13 +8,9 @@ import numpy as np
 import pandas as pd
 
 from quietmark.core.model import Score
-from quietmark.core.task import Columns
+from quietmark.core.task import Columns, Task, columns_of
 
 RESAMPLES = 300
-
-
-def columns_of(table: pd.DataFrame) -> Columns:
-    return {name: column.to_numpy() for name, column in table.items()}
 
 
 def resampled_rows(groups: pd.Series, seed: int) -> list[np.ndarray]:
@@ -47,11 +43,21 @@ def bootstrap(
     }
 
 
-def describe(score: Score) -> str:
-    if score.value is None:
-        return "undefined"
-    interval = "" if score.low is None else f" ({score.low:.3g} to {score.high:.3g})"
-    return f"{score.value:.3g}{interval}"
+def paired_bootstrap(
+    task: Task, index: pd.DataFrame, first: pd.DataFrame, second: pd.DataFrame, seed: int
+) -> dict[str, Score]:
+    """The objective of two predictions of the same rows, and the first's less the second's."""
+
+    def paired(columns: Columns) -> dict[str, float]:
+        sides = (
+            {**columns, **{name: columns[side + name] for name in table}}
+            for side, table in (("first:", first), ("second:", second))
+        )
+        one, other = (task.score(each)[task.objective] for each in sides)
+        return {"first": one, "second": other, "difference": one - other}
+
+    both = index.join([first.add_prefix("first:"), second.add_prefix("second:")])
+    return bootstrap(paired, both, seed)
 
 
 def _rounded(value: float) -> float | None:

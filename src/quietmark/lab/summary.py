@@ -8,7 +8,6 @@ from quietmark.lab.champions import Champions
 from quietmark.lab.job import all_jobs
 from quietmark.lab.manifest import Manifest
 from quietmark.lab.registry import CHALLENGER, CHAMPION, Registry
-from quietmark.lab.scoring import describe
 
 
 def registered_models(registry: Registry) -> list[dict[str, Any]]:
@@ -42,7 +41,7 @@ def closing_summary(champions: Champions) -> str:
         objective = jobs[card.task].task.objective if card.task in jobs else None
         score = card.cross_validation.get(objective or "")
         version = model.release and model.release.version
-        scored = f"{objective} {describe(score)}" if score else ""
+        scored = f"{objective} {score.text()}" if score else ""
         rows.append([name, version, card.candidate, card.data, scored])
     remarks += [
         f"{name} has a challenger. To compare and promote it: quietmark promote {name}"
@@ -72,7 +71,7 @@ def closing_summary(champions: Champions) -> str:
             tabulate(rows, headers),
             "",
             *remarks,
-            f"Bento: {workspace.bento_tag or 'none'}. Reports: results/<task>/reports.",
+            f"Bento: {workspace.bento_tag or 'none'}. Report: results/index.html",
             "Next: quietmark serve    (or quietmark ui, to compare runs)",
         ]
     )

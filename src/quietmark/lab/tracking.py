@@ -4,17 +4,19 @@ import logging
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import mlflow
-from filelock import FileLock
-from mlflow.entities import Metric, Param
+from mlflow.entities import Metric, Param, ViewType
+from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from quietmark.core.model import Score
+from quietmark.lab.files import lock
 from quietmark.lab.git import git_output
 from quietmark.workspace import Workspace
 
@@ -40,8 +42,7 @@ class Tracker:
         self.address = tracking_address(workspace)
         self.is_shared = self.address.startswith(("http://", "https://"))
         self._artifacts = workspace.state / "artifacts"
-        workspace.state.mkdir(exist_ok=True)
-        with FileLock(workspace.state / "tracking.lock"):
+        with lock(workspace, "tracking"):
             if "MLFLOW_TRACKING_URI" not in os.environ:
                 _follow_move(workspace.home / DATABASE_FILE, self._artifacts)
             self.client = mlflow.MlflowClient(self.address, self.address)
@@ -66,8 +67,27 @@ class Tracker:
             with self.run(task, name, tags) as run:
                 yield run
 
+    def runs(self, tasks: Sequence[str]) -> Iterator[Any]:
+        """All of Quietmark's, those in MLflow's bin too."""
+        found = filter(None, map(self.client.get_experiment_by_name, tasks))
+        experiments, token = [each.experiment_id for each in found], None
+        while experiments:
+            page = self.client.search_runs(
+                experiments, "tags.data_hash LIKE '%'", ViewType.ALL, page_token=token
+            )
+            yield from page
+            if not (token := page.token):
+                return
+
+    def erase(self, run: Any) -> None:
+        """Its files go for good. Its parameters and overall scores go to MLflow's bin."""
+        if self.client.list_artifacts(run.info.run_id):
+            get_artifact_repository(run.info.artifact_uri, self.address).delete_artifacts()
+        if run.info.lifecycle_stage != "deleted":
+            self.client.delete_run(run.info.run_id)
+
     def _experiment(self, task: str) -> str:
-        with FileLock(self.workspace.state / "tracking.lock"):
+        with lock(self.workspace, "tracking"):
             if experiment := self.client.get_experiment_by_name(task):
                 if experiment.lifecycle_stage == "deleted":
                     self.client.restore_experiment(experiment.experiment_id)
@@ -126,6 +146,9 @@ class Run:
         log = self.client.log_artifacts if path.is_dir() else self.client.log_artifact
         log(self.id, str(path), folder)
 
+    def log_text(self, text: str, file: str) -> None:
+        self.client.log_text(self.id, text, file)
+
     def tag(self, name: str, value: str) -> None:
         self.client.set_tag(self.id, name, value)
 
@@ -139,7 +162,8 @@ def _running(
     try:
         yield Run(client, experiment, run_id, tags)
     except BaseException:
-        client.set_terminated(run_id, "FAILED")
+        with suppress(MlflowException):  # the server may be what failed
+            client.set_terminated(run_id, "FAILED")
         raise
     client.set_terminated(run_id)
 

@@ -13,7 +13,6 @@ from quietmark.errors import Refusal
 from quietmark.lab.bench import TrialLog, with_predictions
 from quietmark.lab.contest import Contest, Standing
 from quietmark.lab.export import PARITY_TOLERANCE, SourceModel, export
-from quietmark.lab.scoring import describe
 from quietmark.lab.splits import SPLIT_WORDING, clean_folds, split_unit
 
 log = logging.getLogger(__name__)
@@ -25,13 +24,17 @@ class Training:
         self.task = contest.job.task
         self.settings = contest.job.settings("train")
         self.examples, self.test_examples = contest.sides()
+        folds = clean_folds(self.examples.index, self.settings.folds)
+        if sum(len(held_out) for _, held_out in folds) < len(self.examples):
+            raise Refusal(
+                f"{contest.origin.name} has too few examples to cross-validate on. Add "
+                "recordings, or raise its task's minimum_examples in params.yaml."
+            )
+        self.fold_count = len(folds)
         self.candidates = {
             candidate.name: candidate
             for candidate in self.task.candidates(self.settings, contest.context)
         }
-
-    def fold_count(self) -> int:
-        return len(clean_folds(self.examples.index, self.settings.folds))
 
     def fit_fold(self, name: str, number: int) -> None:
         """Do one fold's search and fit ahead of `cross_validate`, which then finds them kept."""
@@ -56,7 +59,7 @@ class Training:
             curves=trial.curves,
         )
         self.contest.save(standing, trial.table)
-        score = describe(standing.cross_validation[self.task.objective])
+        score = standing.cross_validation[self.task.objective].text()
         elapsed_s = time.monotonic() - started_s
         log.info("  %s: %s %s [%.0f s]", name, self.task.objective, score, elapsed_s)
         return standing

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 def validate(job: Job) -> None:
     require_pulled(job)
     folders = _folders(job)
-    recordings, hashes, summaries, problems = [], {}, {}, []
+    recordings, hashes, summaries, excluded, problems = [], {}, {}, {}, []
     for folder in folders:
         try:
             recording = Recording.open(folder)
@@ -33,8 +33,12 @@ def validate(job: Job) -> None:
             continue
         if folder.is_relative_to(job.workspace.raw) and not folder.with_suffix(".dvc").exists():
             path = folder.relative_to(job.workspace.root)
-            problems.append(f"{_label(recording)}: DVC does not track it. Run: dvc add {path}")
+            problems.append(
+                f"{_label(recording)}: it has no pointer. If its athlete was withdrawn, delete "
+                f"{path}; otherwise run: dvc add {path}"
+            )
         if recording.about.excluded:
+            excluded[recording.id] = recording.about.excluded
             continue
         hashes[folder] = _folder_hash(folder)
         try:
@@ -64,8 +68,9 @@ def validate(job: Job) -> None:
         )
     examples = {folder: summary.get("examples", 0) for folder, summary in summaries.items()}
     manifest = choose_data(job, recordings, hashes, examples)
+    manifest.excluded = excluded
     write_text(job.manifest, manifest.model_dump_json(indent=1))
-    log.info("%d recordings pass, %d excluded", len(recordings), len(folders) - len(recordings))
+    log.info("%d recordings pass, %d excluded", len(recordings), len(excluded))
 
 
 def faults(
@@ -89,7 +94,20 @@ def faults(
         value = summaries[position[name]].get(check.column, float("nan"))
         cause = check.cause.format(value=value).rstrip(".")
         found.append((recordings[position[name]], f"{cause}. {check.remedy}"))
-    return found
+    return found + _copies(recordings, summaries)
+
+
+def _copies(
+    recordings: Sequence[Recording], summaries: Sequence[dict[str, float]]
+) -> list[tuple[Recording, str]]:
+    """One recording under two athletes would be on both sides of a split."""
+    firsts: dict[float, Recording] = {}
+    return [
+        (each, f"It holds the same samples as {_label(first)}, saved another way. Keep one.")
+        for each, summary in zip(recordings, summaries, strict=True)
+        if "signature" in summary
+        and (first := firsts.setdefault(summary["signature"], each)).id != each.id
+    ]
 
 
 def unsummarised(job: Job) -> list[Path]:

@@ -40,8 +40,13 @@ def new_figure(
     return figure, figure.subplots(rows, columns, **grid)
 
 
-def svg_address(figure: "Figure") -> str:
-    """The figure as a `data:` address for an image element."""
+def to_svg(figure: "Figure") -> bytes:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="svg", dpi=150, metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode()
+    return buffer.getvalue()
+
+
+def svg_address(figure: "Figure | bytes") -> str:
+    """A figure, or its SVG, as a `data:` address for an image element."""
+    svg = figure if isinstance(figure, bytes) else to_svg(figure)
+    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()

@@ -21,8 +21,10 @@ class Section:
     title: str
     text: Sequence[str] = ()
     headlines: Mapping[str, str] | None = None
-    figures: Sequence["Figure"] = ()
+    figures: Sequence["Figure | bytes"] = ()
     rows: Sequence[Mapping[str, Any]] = ()
+    # It heads the sections up to the next chapter, and is listed at the top of the page.
+    is_chapter: bool = False
 
 
 def render_page(

@@ -12,7 +12,7 @@ from quietmark.darts.options import AddOptions
 from quietmark.core.examples import Examples
 from quietmark.core.recording import Draft
 from quietmark.core.settings import Strict
-from quietmark.core.task import Candidate, Check, Fit, TrainSettings
+from quietmark.core.task import Candidate, Check, Exhibit, Fit, TrainSettings
 from quietmark.readers.table import read_table, write_table
 
 
@@ -121,7 +121,9 @@ class Darts:
 
     def study(self, bench, examples, trials, settings, context):
         note("study")
-        return []
+        unshrunk = Candidate("unshrunk", lambda rows, _: fit_ridge(rows, 0))
+        trial = bench.cross_validate(unshrunk, examples, bench.folds(examples, 2))
+        return [Exhibit("study", "With no penalty.", trial.table[["predicted_mm"]].head())]
 
 
 TASK = Darts()
