@@ -24,7 +24,9 @@ services:
   s3:
     image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
-    command: server -dir=/data -s3 -master.telemetry=false
+    # By its own defaults the first bucket takes every volume, and the second cannot be written to.
+    command: >-
+      server -dir=/data -s3 -master.telemetry=false -volume.max=0 -master.volumeSizeLimitMB=256
     environment: *s3-keys
     ports: ["${LISTEN:-127.0.0.1}:8333:8333"]
     volumes: [s3:/data]
@@ -60,6 +62,7 @@ services:
       --backend-store-uri=postgresql+psycopg2://mlflow@postgres/mlflow
       --artifacts-destination=s3://mlflow
       --allowed-hosts=localhost:5000,${LISTEN:-127.0.0.1}:5000
+      --cors-allowed-origins=http://${LISTEN:-127.0.0.1}:5000
     ports: ["${LISTEN:-127.0.0.1}:5000:5000"]
 
   prefect:

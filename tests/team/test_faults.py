@@ -5,12 +5,11 @@ import os
 import shutil
 import signal
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
 from quietmark.core.hashing import hash_folder
-from tests.workbench import end, free_port, wait_for, write_throws
+from tests.workbench import end, free_port, write_throws
 
 
 @pytest.fixture
@@ -19,21 +18,9 @@ def fresh(new_darts, prefect_server):
     return new_darts
 
 
-def hold_at(workbench, event, count):
-    """Starts `dvc repro`, and returns it with the process that is in the midst of that event."""
-    hold = Path(workbench.environment["DARTS_JOURNAL"]).with_suffix(".hold")
-    held = hold.with_suffix(".held")
-    held.unlink(missing_ok=True)
-    hold.write_text(f"{event} {count}")
-    process = workbench.start("dvc", "repro")
-    wait_for(lambda: process.poll() is not None or (held.exists() and held.read_text()))
-    assert process.poll() is None, process.communicate()[0]
-    return process, int(held.read_text()), hold
-
-
 def outcome(workbench):
     model = workbench.root / ".quietmark/champions/darts"
-    return (workbench.root / "results/darts/metrics.json").read_text(), hash_folder(
+    return (workbench.root / "results/index.html").read_text(), hash_folder(
         model, ignore=["release.json"]
     )
 
@@ -43,7 +30,7 @@ def test_kill_9_in_every_stage(fresh, darts, tmp_path):
     raw = hash_folder(fresh.root / "data" / "raw")
     stops = {"simulate": 1, "summarise": 4, "preprocess": 3, "features": 1, "fit": 7, "study": 1}
     for event, count in stops.items():
-        process, _, hold = hold_at(fresh, event, count)
+        process, _, hold = fresh.hold_at(event, count)
         end(process)
         hold.unlink()
     process = fresh.start("dvc", "repro")
@@ -71,13 +58,14 @@ def test_a_dask_worker_dies(fresh, darts):
     workers = ("dask", "worker", address, *local, "--nworkers", 2, "--nthreads", 1)
     with fresh.background(*scheduler, ready=None), fresh.background(*workers, ready=None):
         fresh.environment["DASK_SCHEDULER_ADDRESS"] = address
-        process, worker, hold = hold_at(fresh, "fit", 3)
+        process, worker, hold = fresh.hold_at("fit", 3)
         os.kill(worker, signal.SIGKILL)
         hold.unlink()
         output = process.communicate()[0]
     assert process.returncode == 0, output
     assert "Traceback" not in output, output
     assert len({pid for event, pid in fresh.journal() if event == "fit"}) >= 3
+    assert "2 pieces on Dask" in output.split("stage evaluate")[1]
     assert outcome(fresh) == outcome(darts)
 
 
@@ -96,10 +84,9 @@ def test_a_full_disk(fresh, darts):
     assert outcome(fresh) == outcome(darts)
 
 
-def test_local_workers_change_nothing_and_say_little(darts, prefect_server):
+def test_local_workers_change_nothing_and_say_little(darts):
     before = hash_folder(darts.root / "data/contests")
     shutil.rmtree(darts.root / ".quietmark/cache")
-    darts.environment |= prefect_server
     with darts.params() as params:
         params["tasks"]["darts"]["local_workers"] = 2
     output = darts.run("quietmark", "stage", "train", "darts")
