@@ -1,4 +1,4 @@
-"""Each analysis through the shell, Python and HTTP, on a small and a ten-times-large input."""
+"""Each feature through each interface that offers it, on small and ten-times-large inputs."""
 
 import subprocess
 import tempfile
@@ -15,10 +15,13 @@ from benchmarks.club_load import SCRIPTS, sample_of, served
 from benchmarks.goe_speed import full_hd
 from quietmark import api
 from quietmark.core.catalogue import command_of
+from quietmark.lab.job import Job
 from quietmark.readers.table import write_table
 from quietmark.workspace import Workspace
 
 MINUTES = (1, 10, 100)
+# A live sensor cannot send faster than life, so a longer stream would show nothing new.
+MOST_STREAMED_MINUTES = 10
 
 
 def best_s(work: Callable[[], object]) -> float:
@@ -33,7 +36,8 @@ def looped(path: Path, period_s: float, minutes: int, columns: list[str]) -> pd.
     return whole[whole[columns[0]] < 60 * minutes]
 
 
-def cases(workspace: Workspace, folder: Path) -> Iterator[tuple[str, str, Path, dict]]:
+def cases(workspace: Workspace, folder: Path) -> Iterator[tuple[str, str, Path, dict, bool]]:
+    """A label, the task, its file and options, and whether to stream it too."""
     for task, kind in (("quiet-eye", "EOG"), ("shot", "IMU")):
         sample = sample_of(workspace, task)
         facts = api.inspect(source := sample.files[0])
@@ -45,11 +49,12 @@ def cases(workspace: Workspace, folder: Path) -> Iterator[tuple[str, str, Path, 
                 options["releases"] = folder / f"releases-{minutes}.csv"
                 releases = looped(sample.labels("shots"), period_s, minutes, ["release_s"])
                 releases[["release_s"]].to_csv(options["releases"], index=False)
-            yield f"{kind}, {minutes} min", task, file, options
+            yield f"{kind}, {minutes} min", task, file, options, minutes <= MOST_STREAMED_MINUTES
     jump = sample_of(workspace, "goe")
-    yield "Jump, 180p", "goe", jump.files[0], {"takeoff_s": jump.about.details["takeoff_s"]}
+    marks = {"takeoff_s": jump.about.details["takeoff_s"]}
+    yield "Jump, 180p", "goe", jump.files[0], marks, False
     clip, takeoff_s = full_hd(folder)
-    yield "Jump, 1080p", "goe", clip, {"takeoff_s": takeoff_s}
+    yield "Jump, 1080p", "goe", clip, {"takeoff_s": takeoff_s}, False
 
 
 def shell(*arguments: object) -> None:
@@ -73,15 +78,31 @@ def main() -> None:
         served(workspace) as server,
         httpx.Client(base_url=server.address, timeout=180, trust_env=False) as client,
     ):
-        for label, task, file, options in cases(workspace, Path(scratch)):
+        for label, task, file, options, is_streamed in cases(workspace, Path(scratch)):
             flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
-            ways = (
-                partial(shell, command_of(task), file, *flags),
+            command = partial(shell, command_of(task), file, *flags)
+            ways = [
+                partial(shell, "inspect", file),
+                command,
+                partial(command, "--report", Path(scratch, "report.html")),
                 partial(api.analyse, task, [file], models, options),
                 partial(post, client, task, {"file": file, **options}),
-            )
+            ]
             rows.append([label, *map(best_s, ways)])
-    print(tabulate(rows, ["Input", "Shell, s", "Python, s", "HTTP, s"], "github", floatfmt=".2f"))
+            if is_streamed:  # once, as it is thousands of packets
+                played = ("--speed=1e6", f"--url={server.address}")
+                stream = partial(shell, "stream", file, *flags, *played)
+                rows[-1].append(timeit.timeit(stream, number=1))
+        viewings = Job(workspace, "goe").simulated
+        study = partial(shell, "gaze-study", viewings)
+        ways = [
+            study,
+            partial(study, "--report", Path(scratch, "report.html")),
+            partial(api.gaze_study, viewings),
+        ]
+        rows.append(["Gaze study", None, *map(best_s, ways)])
+    headers = ["Seconds", "inspect", "Command", "With --report", "Python", "HTTP", "Stream"]
+    print(tabulate(rows, headers, "github", floatfmt=".2f"))
 
 
 if __name__ == "__main__":
