@@ -1,6 +1,6 @@
 PYTHON ?= python3
 VENV := .venv
-UV_VERSION := 0.14.0
+UV_VERSION := $(shell sed -n "s/^uv==//p" requirements.lock)
 READY := $(VENV)/.ready
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 export DVC_NO_ANALYTICS := 1
