@@ -28,10 +28,7 @@ _SPANS = np.array([25, 50, 100, 200, 280])
 _LAST_SECOND = slice(2, 3)  # of the spans
 _OLDER = slice(12, None)  # of the bins: from 0.45 s
 _AGES = np.arange(round(HOLD_S * GRID_HZ))
-_IN_SPANS = (_AGES[:, None] < _SPANS).astype(float)
-_OVER_BINS = (np.digitize(_AGES, _BIN_EDGES)[:, None] == np.arange(1, len(_BIN_EDGES))) / np.diff(
-    _BIN_EDGES
-)
+_SPAN_STARTS, _BIN_WIDTHS = np.r_[0, _SPANS[:-1]], np.diff(_BIN_EDGES)
 _BINS = len(_BIN_EDGES) - 1
 # Keeps the logarithm of a dead-still trace finite.
 _SMALLEST_SPREAD = 0.02
@@ -107,19 +104,21 @@ def _hold_features(aim: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.n
     """Where the barrel was, and the logarithms of its spread and speed over several spans."""
     is_known, counts = known > _AGES, np.minimum(known, _SPANS)
     aim = aim * is_known
-    means = _times(aim, _IN_SPANS) / counts
-    deviations = np.sqrt(np.abs(_times(aim * aim, _IN_SPANS) / counts - means * means))
-    moves = np.abs(aim[..., 1:] - aim[..., :-1]) * is_known[..., 1:]
-    per_tenth_s = _times(moves, _IN_SPANS[1:]) / (counts - 1) * (GRID_HZ / 10)
+    means = _span_sums(aim) / counts
+    deviations = np.sqrt(np.abs(_span_sums(aim * aim) / counts - means * means))
+    moves = np.zeros_like(aim)
+    np.subtract(aim[..., 1:], aim[..., :-1], out=moves[..., 1:])
+    per_tenth_s = _span_sums(np.abs(moves) * is_known) / (counts - 1) * (GRID_HZ / 10)
     spreads = np.concatenate([deviations, per_tenth_s], axis=1) + _SMALLEST_SPREAD
     # Beyond what is known of a hold, bins take its mean.
-    offsets = _times(np.where(is_known, aim, means[..., -1:]), _OVER_BINS)
+    filled = np.where(is_known, aim, means[..., -1:])
+    offsets = np.add.reduceat(filled, _BIN_EDGES[:-1], axis=-1) / _BIN_WIDTHS
     # Older places tell where the centre is, and a far swing or the approach tells little more.
     centre, reach = means[..., _LAST_SECOND], 0.5 * np.sqrt(spreads[:, :2, _LAST_SECOND])
     offsets[..., _OLDER] = centre + reach * np.tanh((offsets[..., _OLDER] - centre) / reach)
     return offsets.reshape(len(aim), -1), np.log(spreads).reshape(len(aim), -1)
 
 
-def _times(aim: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """As one product: NumPy would work out each hold's on its own."""
-    return (aim.reshape(-1, aim.shape[-1]) @ matrix).reshape(len(aim), 2, -1)
+def _span_sums(values: np.ndarray) -> np.ndarray:
+    """Not by a matrix product, whose threads would wait for a core that is decoding a clip."""
+    return np.add.reduceat(values, _SPAN_STARTS, axis=-1).cumsum(axis=-1)
