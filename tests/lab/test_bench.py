@@ -1,7 +1,10 @@
 """Cross-validation and export, on a straight line with a known slope."""
 
 import json
+import threading
+from functools import partial
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 import pytest
@@ -123,3 +126,17 @@ def test_the_same_weights_are_exported_as_the_same_bytes(examples, tmp_path):
         return Model(folder).hash
 
     assert exported(tmp_path / "first") == exported(tmp_path / "second")
+
+
+def test_a_studys_folds_can_be_sent_to_a_worker(examples, tmp_path):
+    def elsewhere(pieces):
+        with this_process:
+            for piece in cloudpickle.loads(cloudpickle.dumps(pieces)):
+                piece()
+
+    this_process, seen = threading.Lock(), []
+    bench = Bench(Line(), 0, tmp_path, spread=elsewhere)
+    folds, inner_folds = bench.folds(examples, 2), partial(bench.folds, count=2)
+    trial = bench.cross_validate(searched_ridge(seen), examples, folds, inner_folds)
+    np.testing.assert_allclose(trial.table["predicted"], trial.table["y"], atol=1e-4)
+    assert not seen  # every fit was made by the copy

@@ -46,6 +46,10 @@ class Bench:
     log_trial: TrialLog = lambda name, parameters, scores: None
     spread: Spread = leave_undone
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker gets it without its ties to this process: it only fills the cache."""
+        return Bench, (self.task, self.seed, self.cache, self.inner_fold_count)
+
     def folds(self, examples: Examples, count: int) -> list[Fold]:
         return clean_folds(examples.index, count)
 
@@ -66,8 +70,7 @@ class Bench:
         folds: Sequence[Fold],
         inner_folds: InnerFolds | None = None,
     ) -> Trial:
-        alone = Bench(self.task, self.seed, self.cache, self.inner_fold_count)
-        self.spread([partial(alone.contest, candidate, examples, [f], inner_folds) for f in folds])
+        self.spread([partial(self.contest, candidate, examples, [f], inner_folds) for f in folds])
         trial = self.contest(candidate, examples, folds, inner_folds)[0]
         self.log_trial(candidate.name, {}, self.task.score(columns_of(trial.table)))
         return trial
