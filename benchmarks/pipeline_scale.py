@@ -2,6 +2,8 @@
 
 python -m benchmarks.pipeline_scale workers        the shot search on one Dask worker and on two
 python -m benchmarks.pipeline_scale data [TASK]    each stage on the default data, and ten times it
+
+Pin `data` to one core (taskset -c 0), so that no work goes to Dask workers and is left uncounted.
 """
 
 import contextlib

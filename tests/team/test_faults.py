@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import signal
+import sys
 from collections import Counter
 
 import pytest
@@ -93,3 +94,17 @@ def test_local_workers_change_nothing_and_say_little(darts):
     assert "4 pieces on Dask" in output
     assert len(output.splitlines()) == 5, output
     assert hash_folder(darts.root / "data/contests") == before
+
+
+def test_recordings_go_to_local_workers_where_that_would_pay(darts):
+    folder = darts.root / "data/preprocessed"
+    before = hash_folder(folder)
+    shutil.rmtree(folder)
+    impatient = (
+        "from quietmark.flows import spread; spread.TRIAL_S = spread.WORTH_SPREADING_S = 0;"
+        "from quietmark.cli.main import main; main()"
+    )
+    output = darts.run(sys.executable, "-c", impatient, "stage", "preprocess", "darts")
+    assert "4 pieces on Dask" in output
+    assert Counter(event for event, _ in darts.journal()) == {"preprocess": 6}
+    assert hash_folder(folder) == before
