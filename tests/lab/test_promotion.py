@@ -107,3 +107,17 @@ def test_the_runs_report_compares_the_winner_with_the_baseline(darts):
     rmse_mm = {name: own["rmse_mm"]["value"] for name, own in scores["cross_validation"].items()}
     assert f">{rmse_mm['constant'] - rmse_mm['ridge']:.3g} (" in page
     assert all(part in page for part in ("thrower-0", "Hardest recordings", "Provenance"))
+
+
+def test_a_later_automatic_champion_does_not_outrank_a_colleagues_promotion(darts):
+    path = darts.root / "champions.json"
+    ledger = json.loads(path.read_text())
+    theirs = {"hash": "0" * 16, "action": "promoted", "at": "2020-01-01T00:00:00Z"}
+    ledger["history"]["darts"][0] |= theirs
+    path.write_text(json.dumps(ledger))
+    assert "no champion to package" in darts.run("quietmark", "package", fails=True)
+    assert json.loads(path.read_text()) == ledger
+
+
+def test_purge_waits_for_a_run_that_shows_which_champions_can_be_replaced(new_darts):
+    assert "dvc repro" in new_darts.run("quietmark", "purge", "A01", "--yes", fails=True)

@@ -139,7 +139,10 @@ class Champions:
     def _ledger_changes(self, name: str) -> Iterator[Change]:
         """A file that is behind, as after a checkout of an old commit, undoes no promotion."""
         own = self.ledger.history.get(name, [])
-        if news := [each for each in self.registry.promotions(name) if each not in own]:
+        news = [each for each in self.registry.promotions(name) if each not in own]
+        if any(each.action != "automatic" for each in own):  # however late, they outrank no person
+            news = [each for each in news if each.action != "automatic"]
+        if news:
             extend = partial(self.ledger.extend, self.workspace, name, news)
             yield Change(f"{name}: take {len(news)} promotion(s) from the registry", extend)
 

@@ -52,12 +52,15 @@ def find_remains(champions: Champions, athlete: str) -> Remains:
     workspace, registry = champions.workspace, champions.registry
     if recordings_of(workspace, athlete):
         raise Refusal(f"data/raw still holds {athlete!r}. First run: quietmark withdraw")
-    manifests = (Manifest.read(job) for job in all_jobs(workspace) if job.manifest.exists())
-    if any(entries_of(each, athlete) for manifest in manifests for each in manifest.data_sets):
+    jobs = all_jobs(workspace)
+    if not all(job.manifest.exists() for job in jobs):
+        raise Refusal("This workspace has not been reproduced yet. First run: dvc repro")
+    data_sets = [each for job in jobs for each in Manifest.read(job).data_sets]
+    if any(entries_of(each, athlete) for each in data_sets):
         raise Refusal(f"This workspace's models still rest on {athlete!r}. First run: dvc repro")
 
     by_data = defaultdict(list)
-    for run in registry.tracker.runs([job.name for job in all_jobs(workspace)]):
+    for run in registry.tracker.runs([job.name for job in jobs]):
         by_data[run.data.tags["model"], run.data.tags["data_hash"]].append(run)
     runs = []
     for (name, _), own in by_data.items():
@@ -68,7 +71,7 @@ def find_remains(champions: Champions, athlete: str) -> Remains:
             runs += own
 
     run_ids = {run.info.run_id for run in runs}
-    for name in champions.contests():
+    for name in (each.name for each in data_sets):
         if (champion := registry.aliased(name, CHAMPION)) and champion.run_id in run_ids:
             raise Refusal(
                 f"The champion of {name} still rests on {athlete!r}. "
