@@ -65,8 +65,8 @@ def find_remains(champions: Champions, athlete: str) -> Remains:
     runs = []
     for (name, _), own in by_data.items():
         # Only the top runs have the manifest. They go last, so that a second try finds the rest.
-        own.sort(key=lambda run: "mlflow.parentRunId" not in run.data.tags)
-        tops = (run.info.run_id for run in own if "mlflow.parentRunId" not in run.data.tags)
+        own.sort(key=_is_top)
+        tops = (run.info.run_id for run in own if _is_top(run))
         if any(entries_of(data_set_of(registry, name, top), athlete) for top in tops):
             runs += own
 
@@ -86,3 +86,7 @@ def purge(champions: Champions, remains: Remains) -> None:
     for run in remains.runs:
         champions.registry.tracker.erase(run)
     champions.settle()
+
+
+def _is_top(run: Any) -> bool:
+    return "mlflow.parentRunId" not in run.data.tags
