@@ -1,6 +1,11 @@
 """The commands that run the pipeline's flows and show their records."""
 
+import os
+import sys
+
 import click
+
+from quietmark.errors import Refusal
 
 TASK_STEPS = ("simulate", "validate", "preprocess", "features", "train", "evaluate")
 
@@ -10,8 +15,13 @@ TASK_STEPS = ("simulate", "validate", "preprocess", "features", "train", "evalua
 @click.argument("task", required=False)
 def stage(step: str, task: str | None) -> None:
     """Run one stage. `dvc repro` calls this."""
+    from quietmark.flows.server import owner
+    from quietmark.processes import end_with
     from quietmark.workspace import Workspace
 
+    if sys.platform == "win32":
+        raise Refusal("The pipeline does not run on Windows itself. Run it in WSL.")
+    end_with(owner().pid)
     workspace = Workspace.require()
     if step == "preflight":
         from quietmark.lab.preflight import preflight
@@ -35,36 +45,35 @@ def stage(step: str, task: str | None) -> None:
 @click.option("--flows", is_flag=True, help="Open Prefect's record of the flows instead.")
 def ui(port: int, flows: bool) -> None:
     """Open MLflow, to compare runs and models."""
-    import os
-    import sys
-
     from quietmark.flows.server import local_environment
+    from quietmark.lab.params import read_params
     from quietmark.lab.tracking import Tracker
+    from quietmark.processes import become
     from quietmark.workspace import Workspace
 
-    workspace = Workspace.require()
+    workspace, address = Workspace.require(), f"http://127.0.0.1:{port}"
     if flows:
-        os.environ.update(local_environment(workspace))
+        # The page would otherwise call the API on Prefect's usual port.
+        os.environ.update(local_environment(workspace), PREFECT_SERVER_UI_API_URL="/api")
         server = ["prefect", "server", "start", "--no-services"]
-    elif (tracker := Tracker(workspace)).is_shared:
-        click.echo(f"The team's MLflow is at {tracker.address}")
-        return
+        click.echo(f"Starting at {address}/runs (Ctrl+C stops it)")
     else:
+        tracker = Tracker(workspace)
+        page = tracker.runs_page(list(read_params(workspace.root).tasks))
+        if tracker.is_shared:
+            click.echo(f"The team's MLflow is at {tracker.address.rstrip('/')}{page}")
+            return
         # Its job runners start a dozen processes that Quietmark has no use for.
         os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
         server = ["mlflow", "server", "--workers=1", f"--backend-store-uri={tracker.address}"]
-    click.echo(f"Starting at http://127.0.0.1:{port} (Ctrl+C stops it)")
-    sys.stdout.flush()
-    os.execv(sys.executable, [sys.executable, "-m", *server, "--host=127.0.0.1", f"--port={port}"])
+        click.echo(f"Starting at {address}{page} (Ctrl+C stops it)")
+    become(*server, "--host=127.0.0.1", f"--port={port}")
 
 
 @click.command()
 @click.option("--cron", default="0 2 * * *", show_default=True, help="When to run, in UTC.")
 def schedule(cron: str) -> None:
     """Pull, reproduce and compare on a schedule. It never promotes."""
-    import os
-
-    from quietmark.errors import Refusal
     from quietmark.workspace import Workspace
 
     if not os.environ.get("PREFECT_API_URL"):

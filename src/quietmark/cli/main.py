@@ -47,6 +47,16 @@ def _explain(error: Exception) -> str | None:
     return None
 
 
+def _keep_loopback_from_proxies() -> None:
+    """A proxy cannot reach this machine's servers, and must not see their passwords."""
+    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
+    if listed.strip() != "*":
+        hosts = [host.strip() for host in listed.split(",") if host.strip()]
+        listed = ",".join(dict.fromkeys([*hosts, "localhost", "127.0.0.1", "::1"]))
+    # Libraries differ in which spelling they read first.
+    os.environ.update(no_proxy=listed, NO_PROXY=listed)
+
+
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="quietmark")
 def main() -> None:
@@ -55,6 +65,7 @@ def main() -> None:
     # once more at exit, would take a quarter of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    _keep_loopback_from_proxies()
     logger = logging.getLogger("quietmark")
     logger.handlers = [logging.StreamHandler(sys.stderr)]
     logger.setLevel(logging.INFO)

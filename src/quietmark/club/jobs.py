@@ -19,6 +19,7 @@ from quietmark.club.sports import sport_of
 from quietmark.core.catalogue import load_analysis, task_names
 from quietmark.core.model import Model
 from quietmark.errors import Refusal
+from quietmark.processes import end_with
 from quietmark.workspace import open_models
 
 # Memory that a large file took is not all handed back, so past this the process is replaced.
@@ -112,6 +113,7 @@ def main() -> None:
     os.dup2(2, 1)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
+    end_with(os.getppid())
     _models.update(open_models(Path(sys.argv[1])))
     for task in task_names():
         load_analysis(task)

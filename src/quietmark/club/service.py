@@ -1,5 +1,7 @@
 """The BentoML service: the app behind its guard, and the image that it runs in."""
 
+import os
+import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,9 @@ from quietmark.club.app import create_app
 from quietmark.club.guard import Guard
 from quietmark.club.history.store import History
 from quietmark.errors import Refusal
+from quietmark.processes import end_with
+
+_SUPERVISOR = "QUIETMARK_SUPERVISOR_PID"
 
 
 def create_service(champions: Path) -> Any:
@@ -34,6 +39,11 @@ def create_service(champions: Path) -> Any:
         def prepare() -> None:
             _prepare()
 
+        @bentoml.on_startup
+        def end_with_supervisor(self) -> None:
+            if supervisor := os.environ.get(_SUPERVISOR):
+                end_with(int(supervisor), lambda: signal.raise_signal(signal.SIGTERM))
+
     service: Any = Quietmark
     service.add_asgi_middleware(Guard, get_key=lambda: app.state.club.key)
     return service
@@ -41,6 +51,7 @@ def create_service(champions: Path) -> Any:
 
 def _prepare() -> None:
     """Before the server starts, which would restart a failing worker for ever."""
+    os.environ[_SUPERVISOR] = str(os.getpid())
     folder = home.data_folder()
     try:
         History(folder)

@@ -8,7 +8,7 @@ import numpy as np
 
 from quietmark.club.history.records import Entry
 from quietmark.club.tables import series_title
-from quietmark.reports.figures import BLUE, new_figure
+from quietmark.reports.figures import BLUE, new_figure, plot_style
 from quietmark.reports.page import Section, render_page
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _MOST_LABELS = 4
 
 
+@plot_style()
 def render(name: str, entries: list[dict[str, Any]]) -> str:
     series = defaultdict(list)
     for entry in map(Entry.model_validate, reversed(entries)):

@@ -11,7 +11,7 @@ class Network:
     def __init__(self, source: Path | bytes) -> None:
         import onnxruntime
 
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # for a program that imported it before Quietmark
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
         # Idle threads would spin on the cores that decode the next input.

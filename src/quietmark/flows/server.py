@@ -7,13 +7,14 @@ import secrets
 import socket
 import subprocess
 import sys
-import threading
 import time
+from functools import cache
 from pathlib import Path
 
 import psutil
 
 from quietmark.errors import Refusal
+from quietmark.processes import end_with, is_alive
 from quietmark.workspace import Workspace
 
 START_TIMEOUT_S = 300
@@ -39,7 +40,6 @@ def connect(workspace: Workspace) -> None:
     server = json.loads(record.read_bytes())
     os.environ["PREFECT_API_URL"] = f"http://127.0.0.1:{server['port']}/api"
     os.environ["PREFECT_API_AUTH_STRING"] = server["secret"]
-    os.environ["NO_PROXY"] = ",".join(filter(None, [os.environ.get("NO_PROXY"), "127.0.0.1"]))
 
 
 def wait_until_ready(workspace: Workspace) -> None:
@@ -66,29 +66,27 @@ def stop(workspace: Workspace) -> None:
         with contextlib.suppress(psutil.NoSuchProcess):
             server.terminate()
         deadline_s = time.monotonic() + STOP_TIMEOUT_S
-        while _is_alive(server) and time.monotonic() < deadline_s:
+        while is_alive(server) and time.monotonic() < deadline_s:
             time.sleep(0.02)
     record.unlink(missing_ok=True)
 
 
-def _owner() -> psutil.Process:
+@cache
+def owner() -> psutil.Process:
     """The DVC process that runs this stage; outside DVC, this process."""
     this = psutil.Process()
     if "DVC_STAGE" not in os.environ:
         return this
     # DVC starts a stage through a shell, which may or may not replace itself with the command.
     parent = this.parent()
-    return parent.parent() if "-c" in parent.cmdline() and "sh" in parent.name() else parent
+    dvc = parent.parent() if "-c" in parent.cmdline() and "sh" in parent.name() else parent
+    if os.getpgid(dvc.pid) != os.getpgrp():  # the system has adopted this process
+        raise Refusal("DVC ended while this stage was starting. Run: dvc repro")
+    return dvc
 
 
 def _record_file(workspace: Workspace) -> Path:
-    return workspace.state / "prefect" / f"server-{_owner().pid}.json"
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
+    return workspace.state / "prefect" / f"server-{owner().pid}.json"
 
 
 def _server_process(record: Path) -> psutil.Process | None:
@@ -118,7 +116,7 @@ def _start(record: Path) -> None:
                 "-m",
                 __name__,
                 str(listener.fileno()),
-                str(_owner().pid),
+                str(owner().pid),
                 str(record),
             ],
             env=os.environ | settings,
@@ -135,15 +133,11 @@ def _start(record: Path) -> None:
 
 
 def _serve(descriptor: int, owner_pid: int, record: Path) -> None:
-    owner = psutil.Process(owner_pid)
-
-    def end_with_owner() -> None:
-        while _is_alive(owner):
-            time.sleep(0.1)
+    def end() -> None:
         record.unlink(missing_ok=True)
         os._exit(0)
 
-    threading.Thread(target=end_with_owner, daemon=True).start()
+    end_with(owner_pid, end)
 
     import uvicorn
     from prefect.server.api.server import create_app

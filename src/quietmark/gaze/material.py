@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from quietmark.core.athletes import one_spelling
 from quietmark.core.recording import ABOUT_FILE, Recording
 from quietmark.errors import Refusal
 from quietmark.gaze.areas import Boxes, read_boxes
@@ -104,6 +105,7 @@ def _plain(folder: Path, study_file: Path) -> Material:
         raise Refusal(f"{folder} has no clips.csv. Write one, with columns clip and takeoff_s.")
     rows = viewings_frame(study)
     rows["viewer"], rows["role"], rows["gaze"] = _filled(study, "viewer", "role", "gaze")
+    rows["viewer"] = rows["viewer"].map(one_spelling(rows["viewer"]))
     jumps = dict(_plain_jumps(folder, read_table(clips_file, ["clip", "takeoff_s"])))
     if (unknown := ~rows["clip"].isin(jumps)).any():
         row = int(unknown.argmax())
@@ -174,8 +176,9 @@ def _stored(root: Path) -> Material:
     def size(clip: str) -> tuple[int, int]:
         return _size(found) if (found := jump(clip)) else (1, 1)
 
+    viewers = one_spelling(gaze.about.athlete for gaze in recordings("gaze"))
     everyone = [
-        Watched(gaze.about.athlete, str(gaze.about.details.get("role", "viewer")), viewing)
+        Watched(viewers[gaze.about.athlete], str(gaze.about.details.get("role", "viewer")), viewing)
         for gaze in recordings("gaze")
         for viewing in read_viewings(gaze.files[0], gaze.labels("viewings"), size)
     ]

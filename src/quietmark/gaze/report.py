@@ -10,7 +10,7 @@ from quietmark.gaze.areas import AREAS
 from quietmark.gaze.material import Material
 from quietmark.gaze.measures import Measured
 from quietmark.gaze.study import GazeLocation, GazeStudy, Group, Location, Measure, percentages
-from quietmark.reports.figures import new_figure
+from quietmark.reports.figures import new_figure, plot_style
 from quietmark.reports.page import Section, render_page
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ _MEANINGS = {
 }
 
 
+@plot_style()
 def study_report(study: GazeStudy, material: Material, measured: Sequence[Measured]) -> str:
     demo = ["These viewers are simulated: the page shows the method, and no finding about people."]
     text = [*demo * (study.data == "simulated"), *study.findings(), *study.notes]

@@ -9,7 +9,7 @@ from quietmark.goe.judging import Opinion
 from quietmark.goe.tracking import crop
 from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
 from quietmark.readers.video import Clip, read_frames
-from quietmark.reports.figures import BLUE, GREEN, GREY, INK, RED, new_figure
+from quietmark.reports.figures import BLUE, GREEN, GREY, INK, RED, new_figure, plot_style
 from quietmark.reports.page import Section, render_page
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ _TIMELINES = {
 }
 
 
+@plot_style()
 def report(answer: "GoeAnswer", clip: Clip, opinion: Opinion | None) -> str:
     headlines = {}
     if answer.goe is not None and answer.interval:

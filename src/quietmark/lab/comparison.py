@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from quietmark.core.athletes import athlete_key
 from quietmark.core.examples import Examples
 from quietmark.core.model import Model, Score
 from quietmark.core.task import Task
@@ -98,7 +99,8 @@ def _unseen_predictions(
                 raise Refusal(f"Version {version.version} has lost its cross-validation's table.")
             held_out = pd.read_parquet(stored)
             unit = "athlete" if split_unit(held_out) == "athlete" else "recording"
-            is_new = ~index[unit].isin(held_out[unit]).to_numpy()
+            seen = held_out[unit].map(athlete_key)
+            is_new = ~index[unit].map(athlete_key).isin(seen).to_numpy()
             parts.append(_matching_rows(index, held_out))
         if is_new.any():
             model = registry.fetch(version, Path(scratch) / version.name)

@@ -18,7 +18,7 @@ from quietmark.lab.export import PARITY_TOLERANCE
 from quietmark.lab.report import write_model_report
 from quietmark.lab.scoring import paired_bootstrap
 from quietmark.lab.splits import split_unit
-from quietmark.reports.figures import BLUE, GREEN, GREY, new_figure
+from quietmark.reports.figures import BLUE, GREEN, GREY, new_figure, plot_style
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,6 +38,7 @@ class Evaluation:
     plots: Sequence[Path]
 
 
+@plot_style()
 def evaluate(contest: Contest, bench: Bench) -> Evaluation:
     job, model = contest.job, Model(contest.model_folder)
     card, task = model.card, job.task

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from quietmark.core.athletes import athlete_key
 from quietmark.core.hashing import hash_folder
 from quietmark.core.recording import ABOUT_FILE, About, Recording
 from quietmark.core.settings import parse
@@ -16,7 +17,7 @@ from quietmark.errors import Refusal
 from quietmark.lab.files import lock
 from quietmark.lab.job import Job
 from quietmark.lab.manifest import recording_folders
-from quietmark.lab.splits import next_side, sides_of
+from quietmark.lab.splits import by_age, next_side, sides_of
 from quietmark.lab.validation import faults
 from quietmark.readers.table import Table, read_table
 from quietmark.workspace import Workspace
@@ -99,15 +100,14 @@ def set_excluded(workspace: Workspace, recording_id: str, reason: str | None) ->
 def _stage(job: Job, submissions: Sequence[Submission], root: Path) -> list[Recording]:
     folders = recording_folders(job.workspace.raw, [job.main_kind])
     abouts = [Recording.open(folder).about for folder in folders]
-    # "Ana" and "ana" on two sides of a split would be one athlete on both.
-    spellings = {about.athlete.casefold(): about.athlete for about in abouts}
+    spellings = {athlete_key(each.athlete): each.athlete for each in reversed(by_age(abouts))}
     now = datetime.datetime.now(datetime.UTC)
     staged: dict[str, Recording] = {}
     for submission in submissions:
         athlete = " ".join(submission.athlete.split())
-        if not athlete:
+        if not (key := athlete_key(athlete)):
             raise Refusal(f"{submission.files[0].name} has no athlete. Give one with --athlete.")
-        athlete = spellings.setdefault(athlete.casefold(), athlete)
+        athlete = spellings.setdefault(key, athlete)
         options = parse(job.task.add_options, submission.options, f"{submission.files[0].name}: ")
         for draft in job.task.drafts(submission.files, options):
             if (draft_id := draft.id) in staged:
@@ -117,12 +117,28 @@ def _stage(job: Job, submissions: Sequence[Submission], root: Path) -> list[Reco
                 )
             sides = sides_of(each for each in abouts if (each.source != "real") == draft.simulated)
             is_athlete = draft.kind == job.main_kind
-            side = sides.get(athlete) or (next_side(sides.values()) if is_athlete else "train")
+            side = sides.get(key) or (next_side(sides.values()) if is_athlete else "train")
             folder = root / draft.kind / draft_id
-            staged[draft_id] = draft.store(folder, athlete, side, submission.date, now)
+            staged[draft_id] = _in_place_of_stored(
+                job.workspace, draft.store(folder, athlete, side, submission.date, now)
+            )
             if is_athlete:
                 abouts.append(staged[draft_id].about)
     return list(staged.values())
+
+
+def _in_place_of_stored(workspace: Workspace, staged: Recording) -> Recording:
+    """With what the lab knows of that recording and this addition does not say."""
+    folder = workspace.raw / staged.kind / staged.id
+    if not folder.exists():
+        return staged
+    stored = Recording.open(folder).about
+    kept: dict[str, Any] = {"excluded": stored.excluded, "date": staged.about.date or stored.date}
+    if athlete_key(stored.athlete) == athlete_key(staged.about.athlete):
+        kept["added"] = stored.added  # which decides the athlete's side where clones disagree
+    recording = Recording(staged.folder, staged.about.model_copy(update=kept))
+    recording.write_about()
+    return recording
 
 
 def _is_fresh(workspace: Workspace, staged: Recording, replace: bool) -> bool:
@@ -142,7 +158,8 @@ def _is_fresh(workspace: Workspace, staged: Recording, replace: bool) -> bool:
 
 
 def _content(recording: Recording) -> tuple[About, str]:
-    about = recording.about.model_copy(update={"added": None, "excluded": None})
+    athlete = athlete_key(recording.about.athlete)
+    about = recording.about.model_copy(update={"athlete": athlete, "added": None, "excluded": None})
     return about, hash_folder(recording.folder, ignore=[ABOUT_FILE, "device"])
 
 

@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from quietmark.core.athletes import athlete_key
 from quietmark.errors import Refusal
 from quietmark.lab.manifest import DataSet, Entry, Manifest
 from quietmark.lab.registry import CHAMPION, MANIFEST_FILE, Registry
@@ -59,7 +60,7 @@ def athlete_lineage(registry: Registry, athlete: str) -> list[dict[str, Any]]:
 
 
 def same_athlete(athlete: str, other: str) -> bool:
-    return athlete.casefold().split() == other.casefold().split()
+    return athlete_key(athlete) == athlete_key(other)
 
 
 def entries_of(data_set: DataSet | None, athlete: str) -> list[Entry]:

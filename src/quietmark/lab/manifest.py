@@ -7,13 +7,14 @@ from pathlib import Path
 import yaml
 from pydantic import BaseModel
 
+from quietmark.core.athletes import athlete_key, one_spelling
 from quietmark.core.hashing import hash_values
 from quietmark.core.model import Source, model_name
 from quietmark.core.recording import Recording, Side
 from quietmark.errors import Refusal
 from quietmark.lab.fingerprint import stage_code_hash
 from quietmark.lab.job import Job
-from quietmark.lab.splits import sides_of
+from quietmark.lab.splits import by_age, sides_of
 
 
 class Entry(BaseModel):
@@ -86,6 +87,7 @@ def choose_data(
         )
         for source in ("real", "simulated")
     }
+    spellings = one_spelling(about.athlete for about in by_age(each.about for each in recordings))
     manifest = Manifest(
         code=stage_code_hash(job.name),
         recordings_hash=hash_values(sorted(hashes.values())),
@@ -97,7 +99,7 @@ def choose_data(
         for_training = sum(
             examples[each.folder]
             for each in pools[domain, "real"].values()
-            if sides["real"].get(each.about.athlete) == "train"
+            if sides["real"].get(athlete_key(each.about.athlete)) == "train"
         )
         missing = max(0, job.task_params.minimum_examples - int(for_training))
         manifest.missing_examples[name] = missing
@@ -107,8 +109,8 @@ def choose_data(
                 folder=each.folder.relative_to(job.workspace.root).as_posix(),
                 hash=hashes[each.folder],
                 dvc_md5=_dvc_md5(each.folder),
-                athlete=each.about.athlete,
-                side=sides[source].get(each.about.athlete, "train"),
+                athlete=spellings[each.about.athlete],
+                side=sides[source].get(athlete_key(each.about.athlete), "train"),
             )
             for each in pools[domain, source].values()
         ]

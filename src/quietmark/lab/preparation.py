@@ -97,7 +97,7 @@ def _examples(job: Job, data_set: DataSet, files: dict[str, Path]) -> Examples:
             return dict(arrays)
 
     parts = [
-        part.assign(recording=name, athlete=recordings[name].about.athlete, side=entries[name].side)
+        part.assign(recording=name, athlete=entries[name].athlete, side=entries[name].side)
         for name, part in job.task.features(recordings, load, job.settings("features"))
         if len(part)
     ]

@@ -13,7 +13,7 @@ from quietmark.core.task import Exhibit
 from quietmark.lab.files import write_text
 from quietmark.lab.job import Job, all_jobs
 from quietmark.lab.manifest import Manifest
-from quietmark.reports.figures import GREY, to_svg
+from quietmark.reports.figures import GREY, plot_style, to_svg
 from quietmark.reports.page import Section, render_page
 from quietmark.reports.spreadsheet import inert
 from quietmark.workspace import Workspace
@@ -44,6 +44,7 @@ class Findings(BaseModel):
     items: list[Item]
 
 
+@plot_style()
 def write_model_report(
     card: Card, model: ModelInfo, overview: Row, exhibits: Sequence[Exhibit], job: Job
 ) -> tuple[Path, list[Path]]:

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from quietmark.core.athletes import athlete_key
 from quietmark.core.recording import About, Side
 from quietmark.core.task import Fold
 
@@ -25,11 +26,15 @@ SPLIT_WORDING: Mapping[Unit, str] = {
 }
 
 
-def sides_of(abouts: Iterable[About]) -> dict[str, Side]:
-    """Each athlete's side. Where two clones disagree, the earlier addition holds."""
+def by_age(abouts: Iterable[About]) -> list[About]:
+    """The earliest addition first."""
     never = datetime.datetime.min.replace(tzinfo=datetime.UTC)
-    latest_first = sorted(abouts, key=lambda about: about.added or never, reverse=True)
-    return {about.athlete: about.side for about in latest_first}
+    return sorted(abouts, key=lambda about: about.added or never)
+
+
+def sides_of(abouts: Iterable[About]) -> dict[str, Side]:
+    """Each athlete's side, by `athlete_key`. Where clones disagree, the earlier addition holds."""
+    return {athlete_key(about.athlete): about.side for about in reversed(by_age(abouts))}
 
 
 def next_side(sides: Iterable[Side]) -> Side:

@@ -24,6 +24,7 @@ from quietmark.workspace import Workspace
 DATABASE_FILE = "mlflow.db"
 MODEL_HASH_TAG = "model_hash"
 GIT_COMMIT_TAG = "mlflow.source.git.commit"
+_KIND_TAG = ("mlflow.experimentKind", "custom_model_development")
 
 
 def tracking_address(workspace: Workspace) -> str:
@@ -86,6 +87,13 @@ class Tracker:
         if run.info.lifecycle_stage != "deleted":
             self.client.delete_run(run.info.run_id)
 
+    def runs_page(self, tasks: Sequence[str]) -> str:
+        """Where MLflow's page lists these tasks' runs. Its own start page is about traces."""
+        experiments = [self._experiment(task) for task in tasks]
+        for experiment in experiments:
+            self.client.set_experiment_tag(experiment, *_KIND_TAG)
+        return f"/#/experiments/{experiments[0]}/runs?workflowType=machine_learning"
+
     def _experiment(self, task: str) -> str:
         with lock(self.workspace, "tracking"):
             if experiment := self.client.get_experiment_by_name(task):
@@ -93,7 +101,7 @@ class Tracker:
                     self.client.restore_experiment(experiment.experiment_id)
                 return experiment.experiment_id
             location = None if self.is_shared else str(self._artifacts / task)
-            return self.client.create_experiment(task, artifact_location=location)
+            return self.client.create_experiment(task, location, dict([_KIND_TAG]))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from quietmark.quiet_eye.answer import QuietEyeAnswer
 from quietmark.quiet_eye.preprocess import TRACE_HZ, Trace
 from quietmark.quiet_eye.shots import Shot
-from quietmark.reports.figures import BLUE, GREEN, GREY, INK, RED, new_figure
+from quietmark.reports.figures import BLUE, GREEN, GREY, INK, RED, new_figure, plot_style
 from quietmark.reports.page import Section, render_page
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ OVERVIEW_POINTS = 2000
 MOST_ROWS = 2000
 
 
+@plot_style()
 def session_page(answer: QuietEyeAnswer, trace: Trace) -> str:
     shots, session, rows = answer.shots, answer.session, answer.rows()
     headlines = (

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 import pandas as pd
 
+from quietmark.core.athletes import athlete_key
 from quietmark.core.examples import Examples
 from quietmark.core.recording import Draft, Recording
 from quietmark.core.task import Columns
@@ -99,7 +100,7 @@ def build_examples(
         shots = load(name)
         if not len(shots["time_s"]):
             continue
-        earlier, misses = [], history.setdefault(recordings[name].about.athlete, [])
+        earlier, misses = [], history.setdefault(athlete_key(recordings[name].about.athlete), [])
         for miss in shots["miss"]:
             # One shot on the good circle's edge stands in until there are others.
             earlier.append(np.log(np.mean([1, *misses[-_EARLIER_SHOTS:]])))

@@ -9,7 +9,7 @@ import numpy as np
 
 from quietmark.core.analysis import rounded
 from quietmark.core.model import ModelInfo
-from quietmark.reports.figures import BLUE, GREEN, GREY, INK, ORANGE, RED, new_figure
+from quietmark.reports.figures import BLUE, GREEN, GREY, INK, ORANGE, RED, new_figure, plot_style
 from quietmark.reports.page import Section, render_page
 from quietmark.shot.feedback import FOLLOW_THROUGH_S, RELEASE_S, Shot
 from quietmark.shot.prediction import INTERVAL_LEVEL
@@ -76,6 +76,7 @@ def without_empty_columns(rows: Sequence[Row]) -> list[Row]:
     return [{name: row.get(name) for name in names} for row in rows]
 
 
+@plot_style()
 def render(parts: Sequence[Part], model: ModelInfo | None) -> str:
     sections = [
         section
