@@ -39,7 +39,9 @@ def prepare(data: Path, inbox: Path) -> list[list[str]]:
     inbox.mkdir(parents=True, exist_ok=True)
     folder = data / "shot" / "scatt"
     shots = pd.read_csv(folder / "shots.csv").query("event == 'AR10' and is_match == 1")
-    xy_mm = np.load(folder / "traces.npz")["xy"] / 100
+    # In the set, as in SCATT's files, y grows downwards.
+    xy_mm = np.load(folder / "traces.npz")["xy"] * [1, -1] / 100
+    shots = shots.assign(impact_y_mm=-shots["impact_y_mm"])
     study = []
     for (shooter, session), own in shots.groupby(["shooter", "session"]):
         fired_s = SHOT_EVERY_S * np.arange(1, len(own) + 1)

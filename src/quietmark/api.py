@@ -18,11 +18,13 @@ from quietmark.workspace import Workspace, open_models
 StrPath = str | Path
 
 
-def inspect(file: StrPath, *, rate_hz: float | None = None) -> dict[str, Any]:
+def inspect(
+    file: StrPath, *, rate_hz: float | None = None, columns: str | None = None
+) -> dict[str, Any]:
     """What the reader understood: at least `kind`, `rate_hz`, `duration_s` and `channels`."""
     from quietmark.readers.inspect import inspect_file
 
-    return inspect_file(Path(file), rate_hz)
+    return inspect_file(Path(file), rate_hz, columns)
 
 
 def quiet_eye(file: StrPath, *, model: StrPath | None = None, **options: Any) -> Answer:

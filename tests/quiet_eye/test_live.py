@@ -46,6 +46,9 @@ def test_a_release_may_be_marked_early_or_late(first_arrow):
     lane = Lane(200, {}, 2)
     assert lane.objection and lane.release(release_s) == []
     (early,) = of_kind(lane.push(time_s, samples), "shot")
+    assert lane.release(release_s + 0.01) == []  # the switch bounced
+    lane = Lane(200, {}, 2)
+    lane.push(time_s, samples)
     (late,) = lane.release(release_s)
     assert early.shot == late.shot
     assert late.shot.onset_s == pytest.approx(50 + shot.qe_onset_s, abs=0.1)

@@ -31,7 +31,7 @@ REAL_FILES = {
     "pupil_invisible/gaze.csv": ("gaze", 200, 2),
     "pupil_invisible/[bf]*.csv": "list of fixations or blinks",
     "sensor_logger/*.csv": ("imu", 99.8, 3),
-    "sius/*.csv": ("impacts", None, 6),
+    "sius/*.csv": ("impacts", None, 7),
     "targetscan/*.csv": ("impacts", None, 4),
     "tobii_prolab/*.tsv": ("gaze", 60, 2),
     "tobii_prolab_aoi/*Export.tsv": ("gaze", 60, 2),

@@ -163,13 +163,14 @@ def test_scatt_files_give_the_published_traces(real_data, session, discipline):
     folder = real_data / "shot/scatt"
     (found,) = read_motion([folder / "files" / f"{session}.scatt"])
     shots = pd.read_csv(folder / "shots.csv").query("session == @session")
-    xy_mm = np.load(folder / "traces.npz")["xy"] / 100
+    xy_mm = np.load(folder / "traces.npz")["xy"] * [1, -1] / 100  # the set's y grows downwards
     traces = [xy_mm[s.start : s.start + s.n_samples] for s in shots.itertuples()]
     assert (found.discipline, found.rate_hz) == (discipline, 100)
     np.testing.assert_allclose(found.xy_mm, np.concatenate(traces))
     fired = shots["start"] - shots["start"].iloc[0] + shots["shot_index"]
     np.testing.assert_array_equal(found.fired_s, found.time_s[fired])
-    np.testing.assert_allclose(found.impacts_mm, shots[["impact_x_mm", "impact_y_mm"]], atol=1e-3)
+    impacts_mm = shots[["impact_x_mm", "impact_y_mm"]] * [1, -1]
+    np.testing.assert_allclose(found.impacts_mm, impacts_mm, atol=1e-3)
     np.testing.assert_array_equal(found.is_match, shots["is_match"])
 
 

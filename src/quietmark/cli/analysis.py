@@ -79,12 +79,13 @@ def gaze_study(folder: Path, report: Path | None, as_json: bool) -> None:
 @click.command()
 @click.argument("file", type=EXISTING_PATH)
 @click.option("--rate-hz", type=float, help="The sampling rate, for a file that has no times.")
+@click.option("--columns", help="Which column of a table is what, such as time_ms=Zeit,eog=3.")
 @json_option
-def inspect(file: Path, rate_hz: float | None, as_json: bool) -> None:
+def inspect(file: Path, rate_hz: float | None, columns: str | None, as_json: bool) -> None:
     """Show what the reader understood of a file."""
     from quietmark import api
 
-    facts = api.inspect(file, rate_hz=rate_hz)
+    facts = api.inspect(file, rate_hz=rate_hz, columns=columns)
     if as_json:
         print_json(facts)
         return

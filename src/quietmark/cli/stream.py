@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 @click.option("--mounting")
 @click.option("--warn/--no-warn", default=None)
 @click.option("--channel", help="The channels of an EOG file or an outlet, with commas between.")
+@click.option("--columns", help="For a table: which column is what, as for the analysis.")
 @click.option("--units", help="An IMU outlet's, if it does not state them: dps,g or rad/s,m/s2.")
 @click.option("--rate-hz", type=click.FloatRange(1, 1e5), help="For samples that have no times.")
 @click.option("--releases", type=EXISTING_PATH, help="For an EOG file: a table with release_s.")
@@ -55,6 +56,7 @@ def _open_source(
     lsl: str | None,
     phyphox: str | None,
     channel: str | None,
+    columns: str | None,
     units: str | None,
     rate_hz: float | None,
     releases: Path | None,
@@ -65,6 +67,7 @@ def _open_source(
     is_file = bool(files) and list(files) != [Path("-")]
     unused = {
         "--channel": channel and not (is_file or lsl),
+        "--columns": columns and not is_file,
         "--units": units and not lsl,
         "--rate-hz": rate_hz and not files,
         "--releases": releases and not is_file,
@@ -88,7 +91,7 @@ def _open_source(
         return open_lines(os.fdopen(os.dup(0), errors="replace"), rate_hz)
     from quietmark.club.feed.files import read_replay
 
-    return read_replay(files, rate_hz, channels, releases).play(speed)
+    return read_replay(files, rate_hz, channels, releases, columns).play(speed)
 
 
 COMMANDS = [stream]

@@ -13,6 +13,7 @@ from quietmark.core.settings import parse
 from quietmark.errors import Refusal
 
 if TYPE_CHECKING:
+    from quietmark.quiet_eye.options import ReadingOptions
     from quietmark.quiet_eye.preprocess import Trace
     from quietmark.readers.video import Clip
 
@@ -22,11 +23,18 @@ _FRAMES_AT_ONCE = 16
 _FRAME_PX = 854
 
 
-def trace(file: str, options: Mapping[str, Any], start_s: float, end_s: float) -> dict[str, Any]:
+def trace(
+    files: list[str], options: Mapping[str, Any], start_s: float, end_s: float
+) -> dict[str, Any]:
     """A stretch as the analysis sees it. A long one is thinned so that each spike still shows."""
+    from quietmark.quiet_eye.options import ReadingOptions
     from quietmark.quiet_eye.preprocess import TRACE_HZ
 
-    whole, names = _open_trace(file, options.get("channel"), options.get("rate_hz"))
+    reading = parse(
+        ReadingOptions, {name: options.get(name) for name in ReadingOptions.model_fields}
+    )
+    sizes = tuple((file, Path(file).stat().st_size) for file in files)
+    whole, names = _open_trace(sizes, reading)
     count = whole.values.shape[1]
     ends = (np.array([start_s, end_s]) - whole.start_s) * TRACE_HZ
     first, last = np.clip(ends, 0, count).astype(int)
@@ -60,12 +68,13 @@ def frame(file: str, number: int) -> str:
 
 
 @lru_cache(maxsize=1)
-def _open_trace(file: str, channel: str | None, rate_hz: float | None) -> tuple["Trace", list[str]]:
-    from quietmark.quiet_eye.options import ReadingOptions
+def _open_trace(
+    files: tuple[tuple[str, int], ...], options: "ReadingOptions"
+) -> tuple["Trace", list[str]]:
+    """Each file comes with its size, as a stream's may have grown."""
     from quietmark.quiet_eye.preprocess import open_recording, to_trace
 
-    options = parse(ReadingOptions, {"channel": channel, "rate_hz": rate_hz})
-    eog = open_recording(Path(file), options)
+    eog = open_recording([Path(file) for file, _ in files], options)
     return to_trace(eog.samples, eog.rate_hz, eog.start_s), list(eog.channels)
 
 

@@ -32,6 +32,12 @@ def bridge(samples: np.ndarray) -> np.ndarray:
     return filled
 
 
+def without_bounces(time_s: np.ndarray, bounce_s: float) -> np.ndarray:
+    """In order, and of the times that follow each other this closely only the first."""
+    time_s = np.sort(time_s)
+    return time_s[np.diff(time_s, prepend=-np.inf) > bounce_s]
+
+
 def matched_errors(found_s: np.ndarray, true_s: np.ndarray, tolerance_s: float) -> list[float]:
     """Found less true, for the most one-to-one pairs that lie within the tolerance."""
     errors, waiting = [], sorted(found_s, reverse=True)

@@ -8,6 +8,8 @@ from quietmark.core.intervals import covered, runs
 from quietmark.readers.clock import Sampled
 
 MIN_DURATION_S = 0.060
+# Shorter than a blink, so the tracker only lost the eye. Tobii's own filter fills the same.
+BRIDGED_GAP_S = 0.075
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,6 @@ class Thresholds:
     settled_medians: float = 2.1
     settled_for_s: float = 0.010
     longest_wobble_s: float = 0.022
-    bridged_gap_s: float = 0.020
     blink_margin_s: float = 0.020
 
 
@@ -54,10 +55,11 @@ def detect_fixations(
     seen = np.isfinite(xy_deg).all(axis=1)
     if seen.sum() <= window:
         return np.empty((0, 2))
-    longest_step_s = max(thresholds.bridged_gap_s, 1 / rate_hz) + 1.5 / rate_hz
+    longest_step_s = max(BRIDGED_GAP_S, 1 / rate_hz) + 1.5 / rate_hz
     index = np.arange(samples(np.ptp(time_s[seen])) + 1)
     timed = Sampled(time_s[seen], xy_deg[seen], rate_hz, longest_step_s)
-    grid = timed.at(timed.time_s[0] + index / rate_hz)
+    grid_s = timed.time_s[0] + index / rate_hz
+    grid = timed.at(_clear_of_saccades(timed, grid_s, thresholds.saccade_dps))
     lost = np.isnan(grid[:, 0])
     filled = np.column_stack([np.interp(index, index[~lost], axis[~lost]) for axis in grid.T])
     velocity = savgol_filter(filled, window, 1, deriv=1, delta=1 / rate_hz, axis=0, mode="nearest")
@@ -97,6 +99,16 @@ def tracker_fixations(time_s: np.ndarray, numbers: np.ndarray, rate_hz: float) -
 def within(time_s: np.ndarray, spans_s: np.ndarray) -> np.ndarray:
     """Which of these rising times lie in one of the spans."""
     return covered(np.searchsorted(time_s, spans_s), len(time_s))
+
+
+def _clear_of_saccades(timed: Sampled, grid_s: np.ndarray, saccade_dps: float) -> np.ndarray:
+    """In a bridged gap that hides a saccade, the nearer end's time, so that it is not drawn out."""
+    after = timed.time_s.searchsorted(grid_s).clip(1, len(timed.time_s) - 1)
+    start_s, end_s = timed.time_s[after - 1], timed.time_s[after]
+    size_deg, gap_s = np.hypot(*(timed.values[after] - timed.values[after - 1]).T), end_s - start_s
+    is_bridged = (gap_s > 1.5 / timed.rate_hz) & (gap_s <= timed.longest_step_s)
+    nearer_s = np.where(grid_s - start_s < end_s - grid_s, start_s, end_s)
+    return np.where(is_bridged & (size_deg > saccade_dps * gap_s), nearer_s, grid_s)
 
 
 def _runs_holding(mask: np.ndarray, core: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from quietmark.readers.gaze import GazeRecording
 FRAMES_BEFORE, FRAMES_AFTER = 150, 89
 PAPER_FRAME_HZ = 30_000 / 1001
 SAMPLE_HZ = 60  # every viewer counts alike, whatever their tracker's rate
+HEAVY_LOSS = 0.2
 LEAST_SEEN = 0.5  # of the window; with less gaze, a viewing's fixations are not counted
 # The paper's 23.8 inch screen from 65 cm. Detection hardly changes from half to 1.5 times this.
 PICTURE_WIDTH_DEG = 44.0
@@ -24,6 +25,7 @@ class Measured:
     fixations: float  # NaN, like the next, with too little gaze
     fixation_ms: float
     window_s: float
+    lost_share: float  # of the window, in which the tracker has no gaze at all
     own_fixations: bool
     # At `SAMPLE_HZ` through the window:
     time_s: np.ndarray
@@ -75,6 +77,7 @@ def measure(watched: Watched, jump: Jump) -> Measured:
         fixations=len(durations_s) if enough else np.nan,
         fixation_ms=1000 * durations_s.sum() if enough else np.nan,
         window_s=end_s - start_s,
+        lost_share=float(np.append(np.isnan(gaze.xy_px[:, 0]), True)[nearest].mean()),
         own_fixations=gaze.fixation is not None,
         time_s=time_s,
         xy_px=sampled_px,

@@ -13,7 +13,7 @@ from quietmark.core.model import Source
 from quietmark.errors import Refusal
 from quietmark.gaze.areas import AREAS, ELSEWHERE, MISSING
 from quietmark.gaze.material import Material, read_material
-from quietmark.gaze.measures import LEAST_SEEN, Measured, measure
+from quietmark.gaze.measures import HEAVY_LOSS, LEAST_SEEN, Measured, measure
 from quietmark.gaze.statistics import (
     ALPHA,
     Anova,
@@ -242,6 +242,12 @@ def _notes(table: pd.DataFrame, measured: list[Measured]) -> Iterator[str]:
         yield (
             f"{some(count)} have gaze on the picture for under {LEAST_SEEN:.0%} of the window, "
             "so their fixations are not counted."
+        )
+    if lost := [one.lost_share for one in measured if one.lost_share > HEAVY_LOSS]:
+        yield (
+            f"{some(len(lost))} have lost over {HEAVY_LOSS:.0%} of their gaze samples "
+            f"({np.mean(lost):.0%} on average). Gaps shorter than a blink are bridged, and the "
+            "fixation times are less certain."
         )
     if count := sum(one.areas is None for one in measured):
         yield (

@@ -25,7 +25,7 @@ class Moment(BaseModel):
 
 
 class GoeAnswer(Answer):
-    element: str
+    element: str | None  # None for a real clip whose jump was not named
     goe: float | None = None  # the panel's mean grade from -5 to +5, not GOE points
     interval: tuple[float, float] | None = None  # 90%
     air_time_s: float | None = None
@@ -45,6 +45,7 @@ class GoeAnswer(Answer):
     data: Source
 
     _clip: Clip = PrivateAttr()
+    _assumed: str = PrivateAttr()  # the element that the model is for
     _opinion: Opinion | None = PrivateAttr(None)
     _reasons: list[str] = PrivateAttr(default_factory=list)
     _inputs: dict[str, list[float]] = PrivateAttr(default_factory=dict)
@@ -66,7 +67,8 @@ class GoeAnswer(Answer):
         lines = []
         if self.goe is not None and self.interval:
             lines.append(
-                f"As a {self.element}, this jump is graded {self.goe:+.1f} on the judges' scale of "
+                f"{'As' if self.element else 'If it is'} a {self._assumed}, this jump is graded "
+                f"{self.goe:+.1f} on the judges' scale of "
                 f"-5 to +5 (not GOE points). Nine times in ten, the panel's grade lies in the "
                 f"interval: here {self.interval[0]:+.1f} to {self.interval[1]:+.1f}. One real "
                 f"judge is typically {JUDGE_RMSE} from the rest of the panel."
@@ -98,14 +100,14 @@ def run(files: Sequence[Path], options: Options, models: Mapping[str, Model]) ->
     model = models.get(model_name("goe", domain))
     answer = GoeAnswer(
         model=model.info if model else None,
-        element=code_of(domain),
+        element=code_of(domain) if options.element or clip.simulated else None,
         takeoff_s=options.takeoff_s,
         landing_s=options.landing_s,
         takeoff_is_marked=options.takeoff_s is not None,
         slow_motion=slow_motion_of(clip, options.slow_motion),
         data="simulated" if clip.simulated else "real",
     )
-    answer._clip = clip
+    answer._clip, answer._assumed = clip, code_of(domain)
     answer._inputs = measures(np.array([clip.rate_hz * answer.slow_motion]))
     if options.slow_motion is None and answer.slow_motion != 1:
         answer.notes.append(
@@ -120,6 +122,8 @@ def run(files: Sequence[Path], options: Options, models: Mapping[str, Model]) ->
         _add_grade(answer, clip, model, options)
     except Declined as declined:
         answer._reasons.insert(0, f"No grade: {_continued(str(declined))}")
+    if answer.goe is not None and not answer.element:
+        answer.notes.append("The model cannot tell which jump this is. Say so with --element.")
     answer.reason = " ".join(answer._reasons) or None
     return answer
 
@@ -150,6 +154,8 @@ def _fit_to_grade(model: Model | None, answer: GoeAnswer, clip: Clip) -> Model:
     if model is None:
         raise Declined(
             f"There is no model for a {answer.element}. Train one on graded clips of that jump."
+            if answer.element
+            else "Nothing says which jump this is. Give --element, for which a model must exist."
         )
     if model.card.data == "simulated" and not clip.simulated:
         raise Declined(

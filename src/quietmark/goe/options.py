@@ -25,7 +25,7 @@ class Options(Strict):
         None, ge=0, le=10, description="The speed after landing from a tracking system, in m/s."
     )
     element: str | None = Field(
-        None, max_length=40, description="The jump's ISU code, such as 3Lz. Default: 2A."
+        None, max_length=40, description="The jump's ISU code, such as 2A or 3Lz."
     )
     slow_motion: float | None = Field(
         None,
@@ -36,6 +36,9 @@ class Options(Strict):
 
 
 class AddOptions(Options):
+    element: str | None = Field(
+        None, max_length=40, description="The jump's ISU code, such as 3Lz. Default: 2A."
+    )
     labels: Path | None = Field(
         None,
         description="For a clip, the judges' marks as a table or an ISU protocol PDF. "

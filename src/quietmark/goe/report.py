@@ -62,7 +62,9 @@ def report(answer: "GoeAnswer", clip: Clip, opinion: Opinion | None) -> str:
     subtitle = (
         f"{clip.path.name}: a {answer.data} clip, {clip.duration_s:.1f} s at {clip.rate_hz:.4g} fps"
     )
-    return render_page(f"Jump: {answer.element}", subtitle, sections, answer.model)
+    return render_page(
+        f"Jump: {answer.element}" if answer.element else "Jump", subtitle, sections, answer.model
+    )
 
 
 def _scale(grade: float, interval: tuple[float, float]) -> "Figure":

@@ -8,15 +8,17 @@ import numpy as np
 import pandas as pd
 
 from quietmark.core.analysis import Analysis
+from quietmark.core.intervals import without_bounces
 from quietmark.core.model import Model
 from quietmark.errors import Refusal
 from quietmark.quiet_eye import detect
 from quietmark.quiet_eye.answer import Fixation, QuietEyeAnswer, ReleaseSource
-from quietmark.quiet_eye.labels import check_onsets, read_shots, span_wording
+from quietmark.quiet_eye.labels import check_onsets, merge_bounces, read_shots, span_wording
 from quietmark.quiet_eye.options import Options
 from quietmark.quiet_eye.preprocess import TRACE_HZ, Trace, inside, open_recording, to_trace
 from quietmark.quiet_eye.session import FEWEST_SCORED, summarise
 from quietmark.quiet_eye.shots import (
+    BOUNCE_S,
     FAULT_WORDING,
     TASK,
     Shot,
@@ -24,22 +26,19 @@ from quietmark.quiet_eye.shots import (
     follower,
     measure_shots,
 )
+from quietmark.quiet_eye.timing import check_releases
 from quietmark.readers.files import listed
 from quietmark.readers.signals import EogRecording
 
 LONG_FIXATION_S = 0.5
 RELEASE_MARKER = re.compile(r"(arrow\W?)?(released?|shot|loose)[\W_]*\d*", re.IGNORECASE)
-# A switch may bounce, and no archer looses twice this fast.
-BOUNCE_S = 0.2
 UNSURE = 0.6
 
 
 def run(files: Sequence[Path], options: Options, models: Mapping[str, Model]) -> QuietEyeAnswer:
-    if len(files) != 1:
-        raise Refusal(f"Give one EOG file, not {len(files)}.")
     if options.releases and options.marker:
         raise Refusal("Give --releases or --marker, not both.")
-    recording = open_recording(files[0], options)
+    recording = open_recording(files, options)
     table = None
     if options.releases:
         table = read_shots(options.releases, ["release_s"], ["qe_onset_s", "score"])
@@ -48,8 +47,12 @@ def run(files: Sequence[Path], options: Options, models: Mapping[str, Model]) ->
                 f"No release in {options.releases.name} lies within the recording, "
                 f"{span_wording(recording)}. Give seconds on the recording's own clock."
             )
-        check_onsets(table[table.qe_onset_s.notna()], recording, options.releases.name)
-    return analyse(recording, models.get(TASK), table, options.marker)
+        check_onsets(
+            merge_bounces(table).dropna(subset="qe_onset_s"), recording, options.releases.name
+        )
+    return analyse(
+        recording, models.get(TASK), table, options.marker, options.check_releases is not False
+    )
 
 
 def analyse(
@@ -57,6 +60,7 @@ def analyse(
     model: Model | None,
     table: pd.DataFrame | None = None,
     marker: str | None = None,
+    checks_releases: bool = True,
 ) -> QuietEyeAnswer:
     """From arrays to the answer. `table` has release_s, and may have qe_onset_s and score."""
     trace = to_trace(recording.samples, recording.rate_hz, recording.start_s)
@@ -70,6 +74,14 @@ def analyse(
         release_s = trace.start_s + detect.releases(model, trace.values) / TRACE_HZ
         source = "model" if len(release_s) else None
 
+    is_given = checks_releases and source in ("table", "markers")
+    doubts = check_releases(trace, release_s) if is_given else []
+    if table is not None and len(table := merge_bounces(table)) < len(release_s):
+        doubts.append(
+            f"{len(release_s) - len(table)} releases came within {BOUNCE_S:g} s of the one before, "
+            "as from a switch that bounces, and are not counted."
+        )
+        release_s = table.release_s.to_numpy()
     shots, inputs = measure_shots(model, recording, trace, release_s)
     if table is not None:
         _apply_table(shots, table)
@@ -93,14 +105,14 @@ def analyse(
         shots=shots,
         fixations=fixations,
         session=summarise(shots),
-        notes=notes,
+        notes=doubts + notes,
     )
     answer._trace, answer._inputs = trace, inputs
     return answer
 
 
 def _marked_releases(recording: EogRecording, wanted: str | None) -> np.ndarray:
-    time_s = np.unique(
+    time_s = np.array(
         [
             marker.time_s
             for marker in recording.markers
@@ -116,7 +128,7 @@ def _marked_releases(recording: EogRecording, wanted: str | None) -> np.ndarray:
             f"Choose from {_marker_labels(recording)}." if recording.markers else "Give --releases."
         )
         raise Refusal(f"The file has no marker {wanted!r}. {remedy}")
-    return time_s[np.diff(time_s, prepend=-np.inf) > BOUNCE_S]
+    return without_bounces(time_s, BOUNCE_S)
 
 
 def _marker_labels(recording: EogRecording) -> str:

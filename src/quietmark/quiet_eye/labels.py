@@ -9,6 +9,7 @@ import pandas as pd
 from quietmark.errors import Refusal
 from quietmark.quiet_eye.detect import SHORTEST_QUIET_EYE_S
 from quietmark.quiet_eye.preprocess import inside
+from quietmark.quiet_eye.shots import BOUNCE_S
 from quietmark.readers.impacts import read_scores
 from quietmark.readers.signals import EogRecording
 from quietmark.readers.table import read_table
@@ -35,6 +36,14 @@ def read_shots(path: Path, required: Sequence[str], optional: Sequence[str] = ()
         else:
             shots[name] = table.numbers(name)
     return shots
+
+
+def merge_bounces(shots: pd.DataFrame) -> pd.DataFrame:
+    """Rows that follow each other too closely become one, with the first value of each column."""
+    by_time = shots.sort_values("release_s")
+    arrows = (~(by_time.release_s.diff() <= BOUNCE_S)).cumsum()
+    merged = by_time.assign(row=by_time.index).groupby(arrows).first()
+    return merged.sort_values("row", ignore_index=True).drop(columns="row")
 
 
 def check_onsets(shots: pd.DataFrame, recording: EogRecording, file_name: str) -> None:

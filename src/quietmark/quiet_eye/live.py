@@ -13,7 +13,7 @@ from quietmark.core.model import Model, Predictor
 from quietmark.quiet_eye import detect
 from quietmark.quiet_eye.detect import SHORTEST_QUIET_EYE_S
 from quietmark.quiet_eye.preprocess import TRACE_HZ, check_rate, stretches, to_trace
-from quietmark.quiet_eye.shots import TASK, Shot, finds_releases, follower, measure_shots
+from quietmark.quiet_eye.shots import BOUNCE_S, TASK, Shot, finds_releases, follower, measure_shots
 from quietmark.quiet_eye.velocities import WINDOW
 from quietmark.readers.signals import EogRecording
 
@@ -66,7 +66,7 @@ class Tracker:
         self._hop = round(HOP_S * rate_hz)
         self._keep = round((WINDOW_S + LATE_MARK_S) * rate_hz)
         self._buffer, self._filled = np.empty((2 * self._keep, channels)), 0
-        self._onset_s = self._last_release_s = -np.inf
+        self._onset_s = self._last_release_s = self._marked_s = -np.inf
         self._awaited_s: list[float] = []
 
     @property
@@ -99,6 +99,9 @@ class Tracker:
 
     def release(self, time_s: float) -> list[Event]:
         """Mark a release. Its shot comes now, or as soon as the stream has reached it."""
+        is_bounce, self._marked_s = abs(time_s - self._marked_s) <= BOUNCE_S, time_s
+        if is_bounce:
+            return []
         if time_s > self.now_s:
             self._awaited_s = sorted([*self._awaited_s, time_s])
             return []

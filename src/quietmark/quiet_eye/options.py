@@ -14,9 +14,23 @@ class ReadingOptions(Strict):
     rate_hz: float | None = Field(
         None, gt=0, description="The sampling rate, for a file that does not state it."
     )
+    columns: str | None = Field(
+        None,
+        max_length=1000,
+        description="Which column of a table is what, by its heading or its number from 1, such as "
+        "time_ms=Zeit,eog=3.",
+    )
 
 
-class Options(ReadingOptions):
+class CheckingOptions(ReadingOptions):
+    check_releases: bool | None = Field(
+        None,
+        description="Refuse releases that the signal shows to be on another clock or in minutes. "
+        "On by default.",
+    )
+
+
+class Options(CheckingOptions):
     releases: Path | None = Field(
         None, description="A table with the column release_s, and optionally each arrow's score."
     )
@@ -25,7 +39,7 @@ class Options(ReadingOptions):
     )
 
 
-class AddOptions(ReadingOptions):
+class AddOptions(CheckingOptions):
     labels: Path | None = Field(
         None, description="A table with the columns release_s and qe_onset_s, a row for each arrow."
     )

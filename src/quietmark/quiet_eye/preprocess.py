@@ -1,5 +1,6 @@
 """From a recording at any rate to a 100 Hz trace that is NaN wherever it cannot be trusted."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,12 +31,15 @@ class Trace:
     start_s: float
 
 
-def open_recording(path: Path, options: ReadingOptions) -> EogRecording:
+def open_recording(files: Sequence[Path], options: ReadingOptions) -> EogRecording:
     # The readers bring pandas, which a process that only follows streams can do without.
-    from quietmark.readers.eog import read_eog
+    from quietmark.readers.eeg import only_recording
+    from quietmark.readers.eog import read_eog, require_signals
 
+    path = only_recording(files)
     names = [name.strip() for name in options.channel.split(",")] if options.channel else None
-    recording = read_eog(path, options.rate_hz, names)
+    recording = read_eog(path, options.rate_hz, names, options.columns)
+    require_signals(path.name, recording)
     if len(recording.channels) > MAX_CHANNELS:
         raise Refusal(
             f"{path.name} has the channels {listed(recording.channels)}. "

@@ -20,6 +20,8 @@ Quality = Literal["good", "noisy", "one channel lost", "unusable"]
 GOOD_CONTRAST = 25.0
 MOST_CLIPPED = 0.2
 CHUNK = 256
+# A switch may bounce, and no archer looses twice this fast.
+BOUNCE_S = 0.2
 FAULT_WORDING = {GAP: "has a gap", FLAT: "is flat", CLIPPED: "is clipped"}
 
 

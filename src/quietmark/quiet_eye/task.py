@@ -17,13 +17,15 @@ from quietmark.quiet_eye import metrics
 from quietmark.quiet_eye.card import with_notes
 from quietmark.quiet_eye.detect import windows_before
 from quietmark.quiet_eye.features import build_examples
-from quietmark.quiet_eye.labels import LABELS, check_onsets, read_shots
+from quietmark.quiet_eye.labels import LABELS, check_onsets, merge_bounces, read_shots
 from quietmark.quiet_eye.options import AddOptions, ReadingOptions
 from quietmark.quiet_eye.paper_windows import scenario_signals
 from quietmark.quiet_eye.prediction import predict
 from quietmark.quiet_eye.preprocess import CLIPPED, FLAT, GAP, TRACE_HZ, open_recording, to_trace
 from quietmark.quiet_eye.settings import FeatureSettings, SimulateSettings, TrainSettings
+from quietmark.quiet_eye.timing import check_releases
 from quietmark.quiet_eye.velocities import LEAST_CONTRAST, scale_of
+from quietmark.readers.eeg import files_of, only_recording
 from quietmark.readers.signals import EogRecording
 
 KIND = "eog"
@@ -81,15 +83,27 @@ class QuietEyeTask:
         return simulate(scratch, settings, seed)
 
     def drafts(self, files: Sequence[Path], options: AddOptions) -> list[Draft]:
-        if options.labels is None or len(files) != 1:
+        if options.labels is None:
             raise Refusal(
                 "Add one EOG file at a time, with --labels: a table of release_s and qe_onset_s. "
                 "For many files, use --from TABLE."
             )
-        recording = open_recording(files[0], options)
+        recording = open_recording(files, options)
         shots = _read_labels(options.labels, recording)
-        details = options.model_dump(exclude={"labels"}, exclude_none=True)
-        return [Draft(KIND, "", files, recording.simulated, {LABELS: shots}, details)]
+        if options.check_releases is not False:
+            trace = to_trace(recording.samples, recording.rate_hz, recording.start_s)
+            check_releases(trace, shots.release_s.to_numpy())
+        details = options.model_dump(include=set(ReadingOptions.model_fields), exclude_none=True)
+        return [
+            Draft(
+                KIND,
+                "",
+                files_of(only_recording(files)),
+                recording.simulated,
+                {LABELS: shots},
+                details,
+            )
+        ]
 
     def summarise(self, recording: Recording) -> dict[str, float]:
         eog, shots = _open(recording)
@@ -155,13 +169,13 @@ class QuietEyeTask:
 
 
 def _open(recording: Recording) -> tuple[EogRecording, pd.DataFrame]:
-    eog = open_recording(recording.files[0], ReadingOptions.model_validate(recording.about.details))
+    eog = open_recording(recording.files, ReadingOptions.model_validate(recording.about.details))
     return eog, _read_labels(recording.labels(LABELS), eog)
 
 
 def _read_labels(path: Path, recording: EogRecording) -> pd.DataFrame:
     shots = read_shots(path, ("release_s", "qe_onset_s"))
-    shots = shots.sort_values("release_s", ignore_index=True)
+    shots = merge_bounces(shots).sort_values("release_s", ignore_index=True)
     check_onsets(shots, recording, path.name)
     if not shots.qe_onset_s.count():
         raise Refusal(f"{path.name} has no qe_onset_s. Label at least one shot's onset.")

@@ -13,7 +13,10 @@ _VOLTS = {
     "v": "V", "volt": "V", "volts": "V", "mv": "mV", "millivolt": "mV", "millivolts": "mV",
     "uv": "uV", "μv": "uV", "microvolt": "uV", "microvolts": "uV",
 }  # fmt: skip
-_TRIGGER = re.compile(r"(status|trig(ger)?|markers?|events?|release|di|digital|sti_014)(_.*|\d*)")
+BOUNCE_S = 0.03
+_TRIGGER = re.compile(
+    r"(status|trig(ger)?|markers?|events?|release|button|switch|di|digital|sti_014)(_.*|\d*)"
+)
 
 
 @dataclass(frozen=True)
@@ -61,12 +64,17 @@ def is_trigger(name: str) -> bool:
 
 
 def trigger_markers(name: str, time_s: np.ndarray, codes: np.ndarray) -> list[Marker]:
-    """A marker wherever a trigger channel takes a new value other than zero."""
-    codes = np.nan_to_num(codes)
+    """A marker wherever a trigger channel takes a new value other than the one that it idles at."""
+    if not len(codes := np.nan_to_num(codes)):
+        return []
     if (codes != np.rint(codes)).any():  # a pulse on an analogue input
         codes = (codes > (codes.min() + codes.max()) / 2).astype(float)
-    onsets = np.flatnonzero((codes[1:] != codes[:-1]) & (codes[1:] != 0)) + 1
-    return [
-        Marker(float(time_s[at]), name if codes[at] == 1 else f"{name} {codes[at]:.0f}")
-        for at in onsets
-    ]
+    idle = codes[0] if np.mean(codes == codes[0]) > 0.5 else 0
+    markers, left_s = [], {}
+    for at in np.flatnonzero(codes[1:] != codes[:-1]) + 1:
+        left_s[codes[at - 1]] = time_s[at]
+        # A switch bounces as it closes, and again as it opens.
+        if codes[at] != idle and time_s[at] - left_s.get(codes[at], -np.inf) > BOUNCE_S:
+            text = name if codes[at] in (0, 1) else f"{name} {codes[at]:.0f}"
+            markers.append(Marker(float(time_s[at]), text))
+    return markers

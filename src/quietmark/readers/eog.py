@@ -1,6 +1,7 @@
 """EOG from any supported file."""
 
 import codecs
+import contextlib
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -9,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from quietmark.errors import Refusal
-from quietmark.readers import biopac, edf, matlab, opensignals, xdf
+from quietmark.readers import biopac, edf, eeg, labchart, matlab, opensignals, xdf
 from quietmark.readers.channels import (
     Channel,
     Channels,
@@ -23,16 +24,16 @@ from quietmark.readers.clock import (
     Sampled,
     check_length,
     check_rate,
-    row_times,
     sample,
-    time_column,
 )
+from quietmark.readers.counters import is_ramp, is_ramp_column
 from quietmark.readers.files import Binary, binary_kind, check_values, first_bytes, listed
 from quietmark.readers.kinds import require_kind
 from quietmark.readers.layout import key
 from quietmark.readers.signals import EogRecording, Marker
 from quietmark.readers.spelling import MISSING
 from quietmark.readers.table import Table, read_table
+from quietmark.readers.time_columns import row_times, time_column
 
 _MOST_UNNAMED_CHANNELS = 4
 _OTHER_SIGNAL = re.compile(r"(?<![a-z])(ecg|ekg|emg|eeg|eda|gsr|resp|ppg|bvp|acc|gyr|gaze|pupil)")
@@ -41,32 +42,42 @@ _EOG_UNITS = (None, "V", "mV", "uV", "deg")
 
 
 def read_eog(
-    path: Path | str, rate_hz: float | None = None, channels: Sequence[str] | None = None
+    path: Path | str,
+    rate_hz: float | None = None,
+    channels: Sequence[str] | None = None,
+    columns: str | None = None,
 ) -> EogRecording:
     """The named channels, or else those that are EOG, at the rate of the fastest of them."""
     path = Path(path)
     choose = partial(_named, path.name, channels) if channels else partial(eog_channels, path.name)
-    found = read_device(path, choose, rate_hz) or table_channels(
-        _eog_table(path, bool(channels)), choose, rate_hz
+    found = read_device(path, choose, rate_hz, columns) or table_channels(
+        _eog_table(path, channels, columns), choose, rate_hz
     )
-    fastest = max(found.channels, key=lambda channel: channel.rate_hz)
+    signals = list(found.channels)
+    if not channels and any(_is_lively(channel.samples) for channel in signals):
+        signals = [channel for channel in signals if not is_ramp(channel.samples)]
+    fastest = max(signals, key=lambda channel: channel.rate_hz)
     check_rate(path.name, fastest.rate_hz, rate_hz)
     return EogRecording(
-        samples=_on_one_grid(path.name, found.channels, fastest),
+        samples=_on_one_grid(path.name, signals, fastest),
         rate_hz=float(fastest.rate_hz),
         start_s=fastest.start_s,
-        channels=tuple(channel.label.name for channel in found.channels),
-        units=tuple(channel.label.unit for channel in found.channels),
+        channels=tuple(channel.label.name for channel in signals),
+        units=tuple(channel.label.unit for channel in signals),
         markers=tuple(sorted(dict.fromkeys(found.markers), key=lambda marker: marker.time_s)),
         simulated=found.simulated,
     )
 
 
-def read_device(path: Path, choose: Choose, rate_hz: float | None) -> Channels | None:
+def read_device(
+    path: Path, choose: Choose, rate_hz: float | None, columns: str | None = None
+) -> Channels | None:
     """An amplifier's own file; None for any other."""
     start = first_bytes(path)
     kind = binary_kind(start)
-    if kind in (Binary.EDF, Binary.BDF):
+    if eeg.is_eeg(path):
+        found = eeg.read_eeg(path, choose)
+    elif kind in (Binary.EDF, Binary.BDF):
         found = edf.read_edf(path, choose)
     elif kind is Binary.XDF:
         found = xdf.read_xdf(path, choose)
@@ -74,47 +85,57 @@ def read_device(path: Path, choose: Choose, rate_hz: float | None) -> Channels |
         found = matlab.read_mat(path, choose, rate_hz)
     elif start.removeprefix(codecs.BOM_UTF8).startswith(opensignals.SIGNATURE):
         found = opensignals.read_opensignals(path, choose)
+    elif start.removeprefix(codecs.BOM_UTF8).startswith(labchart.SIGNATURE):
+        found = labchart.read_labchart(path, choose)
     elif path.suffix.lower() == ".acq" and not kind:
         found = biopac.read_acq(path, choose)
     else:
         return None
+    if columns:
+        raise Refusal(f"{path.name} is no table. Leave out --columns, and choose with --channel.")
     check_length(path.name, min((len(channel.samples) for channel in found.channels), default=0))
     if not all(0 < channel.rate_hz < np.inf for channel in found.channels):
         raise Refusal(f"{path.name} states an impossible rate, so it is damaged. Export it again.")
     return found
 
 
-def _eog_table(path: Path, channels_named: bool) -> Table:
-    table = read_table(path)
-    if not channels_named:
+def _eog_table(path: Path, channels: Sequence[str] | None, columns: str | None) -> Table:
+    table = read_table(path).rename(columns)
+    if not channels:
+        table.require_header()
         require_kind(table, "eog")
     return table
 
 
+def require_signals(file_name: str, recording: EogRecording) -> None:
+    for name, samples in zip(recording.channels, recording.samples.T, strict=True):
+        if is_ramp(samples):
+            raise Refusal(
+                f"{name[:40]} in {file_name} runs one way, like a counter or a clock, so it is no "
+                "EOG. Name the right one with --channel."
+            )
+
+
 def table_channels(table: Table, choose: Choose, rate_hz: float | None) -> Channels:
-    time, _ = time_column(table) or (None, None)
-    columns = [name for name in table.headings if name.lower() != time]
-    triggers = [name for name in columns if is_trigger(name)]
-    labels = [
-        heading_label(name)
-        for name in columns
-        if name not in triggers
-        and not _COUNTER.fullmatch(key(name))
-        and not key(name).startswith("time")
-        and (table.is_numeric(name) or "eog" in key(name))
-    ]
+    triggers = [name for name in table.distinct_headings if is_trigger(name)]
+    labels = [heading_label(name) for name in _signal_columns(table) if name not in triggers]
     if not labels:
         raise Refusal(
             f"{table.name} has no column of samples; its columns are {listed(table.headings)}. "
-            "It needs time_s and a column for each channel."
+            "It needs time_s and a column for each channel, or --columns."
         )
     chosen = [labels[at] for at in choose(labels)]
     stamps_s = row_times(table, rate_hz)
-    markers = [marker for name in triggers for marker in _column_markers(table, name, stamps_s)]
+    codes = {name: _codes(table, name) for name in triggers}
     name, simulated = table.name, table.simulated
     values = table.number_columns(*(found.name for found in chosen))
     del table  # a long recording's text is the largest thing here
     timed = sample(name, stamps_s, values, rate_hz)
+    markers = [
+        marker
+        for trigger, own in codes.items()
+        for marker in _column_markers(trigger, timed.time_s, own[timed.rows])
+    ]
     grid = timed.on_grid(name)
     channels = [
         Channel(found, grid[:, at], timed.rate_hz, float(timed.time_s[0]))
@@ -123,17 +144,56 @@ def table_channels(table: Table, choose: Choose, rate_hz: float | None) -> Chann
     return Channels("table", channels, markers, simulated)
 
 
-def _column_markers(table: Table, name: str, time_s: np.ndarray) -> list[Marker]:
+def _signal_columns(table: Table) -> list[str]:
+    """Where some column moves as a signal does, the counters, flags and labels are left out."""
+    if given := [name for name in table.headings if name in table.given and "eog" in name]:
+        return given
+    clock = time_column(table)
+    numeric = [
+        name
+        for name in table.numeric_headings
+        if not (clock and key(name) == key(clock.name))
+        and not _COUNTER.fullmatch(key(name))
+        and not key(name).startswith("time")
+    ]
+    kept = {name for name in numeric if _is_lively_column(table, name)} or set(numeric)
+    # An EOG that is flat or holds text is read, so that the answer can say so.
+    for name in table.headings:
+        if "eog" in key(name) and not (name in numeric and is_ramp_column(table, name)):
+            kept.add(name)
+    return [name for name in dict.fromkeys(table.headings) if name in kept]
+
+
+def _is_lively_column(table: Table, name: str) -> bool:
+    with contextlib.suppress(Refusal):
+        return _is_lively(table.first_numbers(name)) or _is_lively(table.numbers(name))
+    return False
+
+
+def _is_lively(values: np.ndarray) -> bool:
+    """A trial's number, a battery's level or a flag changes seldom, or has two values."""
+    known = values[np.isfinite(values)]
+    changes = np.count_nonzero(np.diff(known))
+    has_levels = changes > 0 and ((known > known.min()) & (known < known.max())).any()
+    return bool(has_levels and changes > 0.02 * len(known) and not is_ramp(known))
+
+
+def _codes(table: Table, name: str) -> np.ndarray:
     if table.is_numeric(name):
-        try:
-            return trigger_markers(name, time_s, table.numbers(name))
-        except Refusal:
-            pass  # empty or zero at first, and words further down
-    cells = table.texts(name)
+        # It may be empty or zero at first, and have words further down.
+        with contextlib.suppress(Refusal):
+            return table.numbers(name)
+    return np.array(table.texts(name), dtype=object)
+
+
+def _column_markers(name: str, time_s: np.ndarray, cells: np.ndarray) -> list[Marker]:
+    if cells.dtype != object:
+        return trigger_markers(name, time_s, cells)
+    changes = np.r_[0, np.flatnonzero(cells[1:] != cells[:-1]) + 1]
     return [
-        Marker(float(time_s[row]), cell)
-        for row, cell in enumerate(cells)
-        if cell not in (*MISSING, "0") and (row == 0 or cell != cells[row - 1])
+        Marker(float(time_s[row]), name if cells[row].casefold() == "true" else cells[row])
+        for row in changes
+        if cells[row] not in MISSING and cells[row].casefold() not in ("0", "false")
     ]
 
 
@@ -149,7 +209,7 @@ def eog_channels(name: str, labels: Sequence[Label]) -> list[int]:
         return list(signals)
     raise Refusal(
         f"No channel of {name} is labelled EOG; it has {_names(labels)}. "
-        "Name the right one with --channel."
+        "Name the right one with --channel, or say what a table's columns are with --columns."
     )
 
 

@@ -22,11 +22,14 @@ class Binary(StrEnum):
     PICTURE = "a picture"
     VIDEO = "a video"
     GZIP = "a gzip archive"
-    OLE = "an old Excel workbook or a SCATT file"
+    OLE = "a SCATT file or an old Office document"
     MATLAB = "a MATLAB file"
     XDF = "an XDF recording"
     EDF = "an EDF recording"
     BDF = "a BDF recording"
+    SQLITE = "an SQLite database"
+    JSON = "a JSON file"
+    XML = "an XML file or a web page"
 
 
 _SIGNATURES = {
@@ -39,6 +42,9 @@ _SIGNATURES = {
     Binary.XDF: rb"XDF:",
     Binary.EDF: rb"0 {7}[^\n]{160}",
     Binary.BDF: rb"\xffBIOSEMI",
+    Binary.SQLITE: rb"SQLite format 3",
+    Binary.JSON: rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*([\[{\]]|(-?[\d.]+|"[^"]*")\s*,))',
+    Binary.XML: rb"(\xef\xbb\xbf)?\s*<(\?xml|!DOCTYPE|!doctype|html)",
 }
 
 
@@ -86,15 +92,14 @@ def binary_kind(start: bytes) -> Binary | None:
     return next(fitting, None)
 
 
-def decode(name: str, data: bytes) -> str:
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise Refusal(
-            f"{name} is not UTF-8 text (line {line}). If it is a table, save it as "
-            '"CSV UTF-8" or as xlsx.'
-        ) from error
+def as_utf8(data: bytes) -> bytes:
+    """Text as programs and Excel save it: UTF-8, UTF-16 with its mark, or Windows' Western code."""
+    if data.isascii():
+        return data
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
+    return (text or "").encode()
 
 
 @contextmanager

@@ -6,12 +6,12 @@ import numpy as np
 
 from quietmark.errors import Refusal
 from quietmark.readers import pupil, tobii
-from quietmark.readers.clock import row_times
 from quietmark.readers.files import listed
 from quietmark.readers.gaze_recording import GazeRecording, gaze_recording
 from quietmark.readers.kinds import require_kind
 from quietmark.readers.spelling import MISSING
 from quietmark.readers.table import Table, read_table
+from quietmark.readers.time_columns import row_times
 
 __all__ = ["GazeRecording", "read_gaze", "table_gaze"]
 

@@ -22,8 +22,10 @@ _ALIASES = {
 # A SIUS Data export has no header. These are the columns that are read, counted from 0.
 _SIUS = {
     0: "shooter", 1: "primary", 2: "match", 4: "secondary", 6: "clock", 8: "x_mm", 9: "y_mm",
-    13: "demonstration",
+    13: "demonstration", 16: "correction", 21: "origin",
 }  # fmt: skip
+_ENTERED_BY_HAND, _IGNORED = 1, 2
+_CROSS_SHOT, _ILLEGAL_SHOT = 10, 12
 _TIME_OF_DAY = re.compile(rb" *\d\d?:\d\d:\d\d")
 _DAY_S = 86_400
 
@@ -31,7 +33,7 @@ _DAY_S = 86_400
 def read_impacts(path: Path | str) -> pd.DataFrame:
     """A row for each shot: x_mm, y_mm, score, fired_s and shot, NaN where the file has none.
 
-    A SIUS export adds clock_s (since midnight), shooter and is_match.
+    A SIUS export adds clock_s (since midnight), shooter, is_match and is_entered (by a jury).
     """
     path = Path(path)
     if found := first_sius_row(first_bytes(path)):
@@ -53,6 +55,7 @@ def first_sius_row(start: bytes) -> tuple[int, str, int] | None:
 
 
 def table_impacts(table: Table) -> pd.DataFrame:
+    table.require_header("x_mm", "y_mm", "score")
     require_kind(table, "impacts", "labels")
     columns = {name: table.find(*aliases) for name, aliases in _ALIASES.items()}
     if "scan_number" in table:  # TargetScan, whose x and y are millimetres
@@ -69,6 +72,8 @@ def table_impacts(table: Table) -> pd.DataFrame:
     absent = np.full(len(table), np.nan)
     frame = pd.DataFrame({n: table.numbers(c) if c else absent for n, c in columns.items()})
     frame.insert(2, "score", _scores(table) if "score" in table else absent)
+    if "sighter" in table:
+        frame["is_match"] = table.numbers("sighter") != 1
     return frame
 
 
@@ -119,4 +124,11 @@ def _sius(path: Path, line: int, separator: str, width: int) -> pd.DataFrame:
             "is_match": table.numbers("match") != 0,
         }
     )
-    return frame[table.numbers("demonstration") == 0].reset_index(drop=True)
+    correction = table.numbers("correction")
+    origin = table.numbers("origin") if "origin" in table else np.zeros(len(table))
+    # A jury enters a score, and the place is left at zero.
+    is_unplaced = (correction == _ENTERED_BY_HAND) & (frame[["x_mm", "y_mm"]] == 0).all(axis=1)
+    frame.loc[is_unplaced, ["x_mm", "y_mm"]] = np.nan
+    frame["is_entered"] = correction == _ENTERED_BY_HAND
+    counts = (correction != _IGNORED) & ~np.isin(origin, [_CROSS_SHOT, _ILLEGAL_SHOT])
+    return frame[counts & (table.numbers("demonstration") == 0)].reset_index(drop=True)

@@ -1,125 +1,137 @@
-"""Gyroscopes and accelerometers in tables: plain, phyphox, Sensor Logger, DOT, MetaWear, x-io."""
+"""Gyroscopes and accelerometers in tables, put on one clock and in known units."""
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
 from quietmark.errors import Refusal
-from quietmark.readers.clock import row_times, sample
+from quietmark.readers.axes import TO_DPS, TO_G, Quantity, Triad, quantity_of, triads_in
+from quietmark.readers.clock import sample
+from quietmark.readers.files import listed
+from quietmark.readers.gravity import degrees_per_unit
 from quietmark.readers.layout import key
 from quietmark.readers.signals import ImuRecording
 from quietmark.readers.table import Table
-
-GRAVITY_MS2 = 9.80665
-# "linear" is an acceleration with gravity taken out.
-Quantity = Literal["gyro", "acc", "linear", "gravity"]
-
-# By a unit's `key`, which for °/s is s.
-TO_DPS = dict.fromkeys(("dps", "deg_s", "deg_sec", "degrees_s", "s"), 1.0) | {"rad_s": 180 / np.pi}
-TO_G = {"g": 1.0, "mg": 1e-3} | dict.fromkeys(("m_s_2", "m_s2", "m_s²", "ms2"), 1 / GRAVITY_MS2)
-_HEADING = re.compile(r"(?:([a-z_]+_|gyro?|accel|acc))?([xyz])(?:_axis)?(?:_(.+))?")
-_QUANTITIES: dict[Quantity, re.Pattern[str]] = {
-    "linear": re.compile("linear|free_?acc"),
-    "gravity": re.compile("gravity"),
-    "gyro": re.compile("gyr"),
-    "acc": re.compile("acc(el|_|$)"),
-}
+from quietmark.readers.time_columns import row_times, wall_clock_start_s
 
 
 @dataclass(frozen=True)
 class Sensor:
-    """Three axes, in degrees per second or in g."""
+    """Three axes: an acceleration in g, or a gyroscope in the file's own unit."""
 
     file: str
     quantity: Quantity
     stamps_s: np.ndarray
     values: np.ndarray
     simulated: bool
-    from_epoch: bool
+    wall_clock_start_s: float | None
+    unit: str  # by the heading; empty where that has none
+    device_unit: str  # what this kind of device is documented to write
 
 
 def sensors_in(table: Table, rate_hz: float | None) -> list[Sensor]:
-    triads: dict[tuple[str, str], dict[str, str]] = {}
-    for column in table.columns:
-        if match := _HEADING.fullmatch(key(column)):
-            triads.setdefault((match[1] or "", match[3] or ""), {})[match[2]] = column
+    """One for each quantity that the table has."""
+    by_quantity: dict[Quantity, list[Triad]] = {}
+    for triad in triads_in(table.headings):
+        if quantity := _quantity(table, triad):
+            by_quantity.setdefault(quantity, []).append(triad)
+    chosen = {
+        quantity: triad
+        for quantity, triads in by_quantity.items()
+        if (triad := _best(table, quantity, triads))
+    }
+    if not chosen:
+        return []
+    stamps_s = row_times(table, rate_hz)
+    start_s = wall_clock_start_s(table, stamps_s) if len(chosen) == 1 else None
     sensors = []
-    stamps_s = None
-    for (stem, unit), axes in triads.items():
-        quantity, unit = _understand(table, stem, unit)
-        if quantity is None:
-            continue
-        if len(axes) < 3:
-            raise Refusal(
-                f"{table.name} has {', '.join(axes.values())} but not all three axes in that "
-                "unit. Export x, y and z."
+    for quantity, triad in chosen.items():
+        values, usual = _values(table, triad), _device_unit(table, quantity, stamps_s)
+        if quantity == "acc":
+            values *= _to_g(table, triad.unit, values)
+        elif quantity != "gyro":
+            values *= TO_G.get(triad.unit or usual, np.nan)
+        sensors.append(
+            Sensor(
+                table.name, quantity, stamps_s, values, table.simulated, start_s, triad.unit, usual
             )
-        values = table.number_columns(*(axes[axis] for axis in "xyz"))
-        values *= _scale(table, quantity, unit, values)
-        stamps_s = _stamps(table, rate_hz) if stamps_s is None else stamps_s
-        from_epoch = "epoch_ms" in table
-        sensors.append(Sensor(table.name, quantity, stamps_s, values, table.simulated, from_epoch))
+        )
     return sensors
 
 
-def _understand(table: Table, stem: str, unit: str) -> tuple[Quantity | None, str]:
-    """What three columns measure and in which unit: by their headings, or by their device."""
-    named = _quantity(stem or key(table.name.rpartition("/")[2].rpartition(".")[0])[-40:])
-    if "sampletimefine" in table:  # Movella DOT
-        return named, unit or ("dps" if named == "gyro" else "ms2")
-    if "seconds_elapsed" in table and not stem + unit:  # Sensor Logger
-        if named == "acc" and not re.search("uncalibrated|total", key(table.name)):
-            named = "linear"
-        return named, {"gyro": "rad_s", "acc": ""}.get(named or "", "ms2")
-    if not stem and unit in TO_DPS:
-        return "gyro", unit
-    if not stem and unit in TO_G:
-        return named if named in ("linear", "gravity") else "acc", unit
-    return (named if stem or not unit else None), unit
+def _quantity(table: Table, triad: Triad) -> Quantity | None:
+    quantity = quantity_of(triad, table.name)
+    is_sensor_logger = "seconds_elapsed" in table and not triad.words + triad.unit
+    is_total = re.search("uncalibrated|total", key(table.name))
+    return "linear" if quantity == "acc" and is_sensor_logger and not is_total else quantity
 
 
-def _quantity(words: str) -> Quantity | None:
-    return next((name for name, pattern in _QUANTITIES.items() if pattern.search(words)), None)
+def _best(table: Table, quantity: Quantity, triads: list[Triad]) -> Triad | None:
+    """What the user named; else one with a stated unit, and an acceleration that shows gravity."""
+    triads = [each for each in triads if table.given & set(each.columns.values())] or triads
+    if not (whole := [each for each in triads if len(each.columns) == 3]):
+        if len(triads[0].columns) == 1 and len(triads[0].words) < 3:
+            return None  # such as `ax` or `max_g`, alone
+        raise Refusal(
+            f"{table.name} has {', '.join(triads[0].columns.values())} but not all three axes in "
+            "that unit. Export x, y and z."
+        )
+    if quantity == "acc" and len(whole) > 1:
+        whole = [each for each in whole if _scales_to_gravity(_values(table, each))[1]] or whole
+    first, *others = [each for each in whole if each.unit] or whole
+    if quantity == "gyro" and any(_disagree(table, first, other) for other in others):
+        names = listed([each.columns["x"] for each in (first, *others)])
+        raise Refusal(f"{table.name} has several gyroscopes: {names}. Choose with --columns.")
+    return first
 
 
-def _scale(table: Table, quantity: Quantity, unit: str, values: np.ndarray) -> float:
-    if quantity == "gyro":
-        if unit not in TO_DPS:
-            raise Refusal(
-                f"{table.name} does not say whether its gyroscope is in degrees or radians a "
-                "second. Name the columns gyro_x_dps or gyro_x_rad_s, and so on."
-            )
-        return TO_DPS[unit]
-    if quantity != "acc":
-        return TO_G.get(unit, np.nan)
-    # Gravity is most of what a hand-held sensor feels, so it shows the unit.
+def _disagree(table: Table, one: Triad, other: Triad) -> bool:
+    ours, theirs = (np.nan_to_num(_values(table, each)).ravel() for each in (one, other))
+    return bool(ours @ theirs < 0.9 * np.linalg.norm(ours) * np.linalg.norm(theirs))
+
+
+def _values(table: Table, triad: Triad) -> np.ndarray:
+    return table.number_columns(*(triad.columns[axis] for axis in "xyz"))
+
+
+def _device_unit(table: Table, quantity: Quantity, stamps_s: np.ndarray) -> str:
+    """Of the devices that leave it out of their headings: Xsens, Sensor Logger, Physics Toolbox."""
+    if not table.find("sampletimefine", "seconds_elapsed", "gfx"):
+        return ""
+    if quantity != "gyro":
+        return "ms2"
+    ticks = np.diff(table.first_numbers("sampletimefine")) if "sampletimefine" in table else []
+    counts_microseconds = len(ticks) and np.median(ticks) > 1e5 * np.median(np.diff(stamps_s))
+    return "dps" if counts_microseconds else "rad_s"  # a Movella DOT does
+
+
+def _scales_to_gravity(values: np.ndarray) -> tuple[float, list[float]]:
+    """Gravity is most of what a hand-held sensor feels, so its size shows the unit."""
     lengths = np.linalg.norm(values[:: max(1, len(values) // 5000)], axis=1)
-    typical = np.median(lengths[np.isfinite(lengths)]) if np.isfinite(lengths).any() else 0
-    fitting = [scale for scale in TO_G.values() if 0.6 < typical * scale < 1.8]
+    typical = float(np.median(lengths[np.isfinite(lengths)])) if np.isfinite(lengths).any() else 0
+    return typical, [scale for scale in TO_G.values() if 0.6 < typical * scale < 1.8]
+
+
+def _to_g(table: Table, unit: str, values: np.ndarray) -> float:
+    typical, fitting = _scales_to_gravity(values)
     if unit in TO_G and (not fitting or TO_G[unit] in fitting or typical * TO_G[unit] < 1):
         return TO_G[unit]
     if unit or not fitting:
         raise Refusal(
             f"The acceleration in {table.name} is typically {typical:.3g}, which is not gravity "
-            "in the unit given. Name the columns acc_x_g or acc_x_ms2, and so on."
+            "in the unit given. Name the columns acc_x_g or acc_x_ms2, and so on, in the file or "
+            "with --columns. A sensor's raw counts must be converted first."
         )
     # Only an iPhone gives Sensor Logger g, and it measures the pull where others measure the push.
     return -1.0 if "seconds_elapsed" in table and fitting[0] == 1 else fitting[0]
-
-
-def _stamps(table: Table, rate_hz: float | None) -> np.ndarray:
-    if "sampletimefine" not in table:
-        return row_times(table, rate_hz)
-    microseconds = np.unwrap(table.numbers("sampletimefine"), period=2**32)
-    return (microseconds - microseconds[:1]) / 1e6
 
 
 def combine(
     name: str, sensors: list[Sensor], rate_hz: float | None, metadata: Table | None = None
 ) -> ImuRecording:
     """One recording from the sensors of one file, or of one device's several files."""
+    sensors = _on_one_clock(sensors)
     gyro = min(
         (sensor for sensor in sensors if sensor.quantity == "gyro"),
         key=lambda sensor: "uncalibrated" in key(sensor.file),
@@ -128,17 +140,48 @@ def combine(
     if gyro is None:
         raise Refusal(
             f"{name} has no gyroscope data. If the device writes a file for each sensor, give "
-            "both; otherwise record in a mode that keeps the angular velocity."
+            "both; otherwise record in a mode that keeps the angular velocity, or say which "
+            "columns hold it with --columns."
         )
     acc = _total_acceleration(name, sensors, metadata)
-    origin_s = np.nanmin(gyro.stamps_s, initial=np.inf) if gyro.from_epoch else 0.0
-    gyro, acc = _complete(gyro), _complete(acc)
+    found = _together(name, _complete(gyro), _complete(acc), rate_hz)
+    return replace(found, gyro_dps=found.gyro_dps * _to_dps(gyro, found))
+
+
+def _on_one_clock(sensors: list[Sensor]) -> list[Sensor]:
+    """Each file may count from its own start. The time of day shows which began first."""
+    starts_s = [each.wall_clock_start_s for each in sensors if each.wall_clock_start_s is not None]
+    if len(starts_s) < len(sensors) or not starts_s or np.ptp(starts_s) < 1e-3:
+        return sensors
+    return [
+        replace(sensor, stamps_s=sensor.stamps_s + round(start_s - min(starts_s), 4))
+        for sensor, start_s in zip(sensors, starts_s, strict=True)
+    ]
+
+
+def _to_dps(gyro: Sensor, found: ImuRecording) -> float:
+    if gyro.unit or gyro.device_unit:
+        return TO_DPS[gyro.unit or gyro.device_unit]
+    measured = degrees_per_unit(found.time_s, found.gyro_dps, found.acc_g) or 0
+    for scale in (TO_DPS["dps"], TO_DPS["rad_s"]):
+        if 1 / 1.3 < measured / scale < 1.3:
+            return scale
+    raise Refusal(
+        f"{gyro.file} does not say whether its gyroscope is in degrees or radians a second, and "
+        "its tilting does not show it. Name the columns gyro_x_dps or gyro_x_rad_s, and so on, in "
+        "the file or with --columns."
+    )
+
+
+def _together(name: str, gyro: Sensor, acc: Sensor, rate_hz: float | None) -> ImuRecording:
+    """Both at the gyroscope's times."""
     if np.array_equal(gyro.stamps_s, acc.stamps_s):
-        both = sample(name, gyro.stamps_s - origin_s, np.hstack([gyro.values, acc.values]), rate_hz)
+        both = sample(name, gyro.stamps_s, np.hstack([gyro.values, acc.values]), rate_hz)
         gyro_dps, acc_g = both.values[:, :3], both.values[:, 3:]
         return ImuRecording(both.time_s, gyro_dps, acc_g, both.rate_hz, gyro.simulated)
-    turning = sample(gyro.file, gyro.stamps_s - origin_s, gyro.values, rate_hz)
-    pushed = sample(acc.file, acc.stamps_s - origin_s, acc.values)
+
+    turning = sample(gyro.file, gyro.stamps_s, gyro.values, rate_hz)
+    pushed = sample(acc.file, acc.stamps_s, acc.values)
     # Sensors start and stop a moment apart, and either may lose a few samples.
     slack_s = max(0.1, 2 / pushed.rate_hz)
     acc_g = replace(pushed, longest_step_s=2 * slack_s).at(
@@ -181,7 +224,8 @@ def _total_acceleration(name: str, sensors: list[Sensor], metadata: Table | None
             "sensor is held. Record the total acceleration, or gravity as well."
         )
     raise Refusal(
-        f"{name} has no accelerometer data. If the device writes a file for each sensor, give both."
+        f"{name} has no accelerometer data. If the device writes a file for each sensor, give "
+        "both; otherwise say which columns hold it with --columns."
     )
 
 

@@ -10,18 +10,19 @@ import pandas as pd
 from quietmark.errors import Refusal
 from quietmark.readers import pupil, video
 from quietmark.readers.channels import Channels, Label
-from quietmark.readers.clock import check_rate, sample, time_column
+from quietmark.readers.clock import check_rate, sample
 from quietmark.readers.eog import eog_channels, read_device, table_channels
 from quietmark.readers.files import Binary, binary_kind, first_bytes
 from quietmark.readers.gaze import GazeRecording, read_gaze, table_gaze
 from quietmark.readers.impacts import first_sius_row, read_impacts, table_impacts
 from quietmark.readers.imu import combine
 from quietmark.readers.isu import read_protocol
-from quietmark.readers.kinds import table_kind
-from quietmark.readers.motion import aim_trace, is_bundle, read_motion, table_sensors
+from quietmark.readers.kinds import is_signal, table_kind
+from quietmark.readers.motion import aim_trace, bundled_tables, read_motion, table_sensors
 from quietmark.readers.scatt import is_scatt
 from quietmark.readers.signals import IMU_COLUMNS, AimTrace, ImuRecording, Marker
 from quietmark.readers.table import Table, read_table
+from quietmark.readers.time_columns import stated_rate_hz, time_column
 
 Description = dict[str, Any]
 
@@ -29,7 +30,9 @@ _MOST_MARKERS = 20
 _SLOWEST_EOG_HZ = 20
 
 
-def inspect_file(path: Path | str, rate_hz: float | None = None) -> Description:
+def inspect_file(
+    path: Path | str, rate_hz: float | None = None, columns: str | None = None
+) -> Description:
     """JSON-ready: always kind, rate_hz, duration_s, channels and simulated, and more by kind."""
     path = Path(path)
     common: Description = {
@@ -39,16 +42,16 @@ def inspect_file(path: Path | str, rate_hz: float | None = None) -> Description:
         "channels": [],
         "simulated": False,
     }
-    return common | _describe(path, rate_hz)
+    return common | _describe(path, rate_hz, columns)
 
 
-def _describe(path: Path, rate_hz: float | None) -> Description:
+def _describe(path: Path, rate_hz: float | None, columns: str | None) -> Description:
     if path.is_dir() and pupil.gaze_file(path):
         return _gaze(read_gaze(path, rate_hz))
     if path.suffix.lower() in video.SUFFIXES:
         return video.describe_clip(path)
-    if is_bundle(path) or is_scatt(path):
-        first, *others = read_motion([path], rate_hz)
+    if is_scatt(path) or bundled_tables(path):
+        first, *others = read_motion([path], rate_hz, columns)
         if others:
             raise Refusal(f"{path.name} holds {len(others) + 1} recordings. Inspect one at a time.")
         return _motion(first)
@@ -60,9 +63,9 @@ def _describe(path: Path, rate_hz: float | None) -> Description:
         return _protocol(path)
     if first_sius_row(start):
         return _impacts(read_impacts(path))
-    if channels := read_device(path, _every, rate_hz):
+    if channels := read_device(path, _every, rate_hz, columns):
         return _channels(path.name, channels, rate_hz)
-    return _table(read_table(path), rate_hz)
+    return _table(read_table(path).rename(columns), rate_hz)
 
 
 def _table(table: Table, rate_hz: float | None) -> Description:
@@ -75,8 +78,10 @@ def _table(table: Table, rate_hz: float | None) -> Description:
         return _sensors(table, rate_hz)
     if kind == "impacts":
         return _impacts(table_impacts(table)) | {"simulated": table.simulated}
-    if kind == "eog" or (kind is None and (time_column(table) or rate_hz)):
+    is_timed = rate_hz or stated_rate_hz(table) or (table.has_header and time_column(table))
+    if kind == "eog" or (kind is None and (is_timed or is_signal(table))):
         return _channels(table.name, table_channels(table, _every, rate_hz), rate_hz)
+    table.require_header()
     return {
         "kind": "table",
         "channels": table.headings,

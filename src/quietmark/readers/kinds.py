@@ -6,9 +6,10 @@ from typing import Literal
 import numpy as np
 
 from quietmark.errors import Refusal
-from quietmark.readers.clock import time_column
+from quietmark.readers.axes import quantity_of, triads_in
 from quietmark.readers.layout import key
 from quietmark.readers.table import Table
+from quietmark.readers.time_columns import time_column
 
 Kind = Literal["eog", "imu", "aim", "impacts", "gaze", "labels"]
 
@@ -21,7 +22,7 @@ _WORDS: dict[Kind, str] = {
     "labels": "a table of labels",
 }
 _MANY_ROWS = 1000
-_IMU = re.compile(r"(gyr|acc|free_?acc|linear_acc|quat)[a-z]*_[xyz].*|[xyz]_(axis|rad_s|m_s).*")
+_IMU = re.compile(r"(gyr|acc|free_?acc|linear_acc|quat)[a-z]*_[xyz].*|[xyz]_axis.*")
 _GAZE = re.compile(r"[xy]_px|gaze_(point_)?x.*|gaze_timestamp|gaze_position_.*|toi|.*_of_fixations")
 _LABELS = re.compile(r"(release|fired|onset|takeoff)_s|file|athlete|viewer|(blink|fixation)_id")
 
@@ -31,24 +32,34 @@ def table_kind(table: Table) -> Kind | None:
     keys = [key(column) for column in table.columns]
     if any("eog" in name for name in keys):
         return "eog"
-    if any(map(_IMU.fullmatch, keys)) or {"seconds_elapsed", "x", "y", "z"} <= set(keys):
+    if "x_mm" in table.given:
+        return "aim"
+    has_sensor = any(
+        len(each.columns) == 3 and quantity_of(each) for each in triads_in(table.headings)
+    )
+    if (
+        has_sensor
+        or any(map(_IMU.fullmatch, keys))
+        or {"seconds_elapsed", "x", "y", "z"} <= set(keys)
+    ):
         return "imu"
     if any(map(_GAZE.fullmatch, keys)):
         return "gaze"
-    if _is_signal(table):
+    if is_signal(table):
         return "aim" if "x_mm" in table else None
     if table.find("x_mm", "impact_x_mm", "scan_number", "score") and "release_s" not in table:
         return "impacts"
     return "labels" if any(map(_LABELS.fullmatch, keys)) else None
 
 
-def _is_signal(table: Table) -> bool:
+def is_signal(table: Table) -> bool:
     """Samples come many times a second, where shots and labels are seconds apart."""
-    column, unit_s = time_column(table) or ("", None)
-    if not column or len(table) < 2 or not table.is_numeric(column):
+    column = time_column(table)
+    if not column or len(table) < 2 or not (column.is_text or table.is_numeric(column.name)):
         return False
-    steps = np.diff(table.numbers(column)[:_MANY_ROWS])
-    return len(table) >= _MANY_ROWS or bool(np.mean(abs(steps) * (unit_s or 1) < 0.2) > 0.5)
+    if len(table) >= _MANY_ROWS:
+        return True
+    return bool(np.mean(abs(np.diff(column.read(table))) * (column.unit_s or 1) < 0.2) > 0.5)
 
 
 def require_kind(table: Table, *wanted: Kind) -> None:

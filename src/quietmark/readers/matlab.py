@@ -9,8 +9,9 @@ import numpy as np
 
 from quietmark.errors import Refusal
 from quietmark.readers.channels import Channel, Channels, Choose, heading_label, label
-from quietmark.readers.clock import SECONDS, sample
+from quietmark.readers.clock import sample
 from quietmark.readers.files import check_values, damaged, first_bytes, listed
+from quietmark.readers.time_columns import SECONDS
 
 _RATE = re.compile(r"fs|srate|rate_hz|sampl(e|ing)_?rate", re.IGNORECASE)
 _TIME = re.compile(r"(t|time|x)_(s|sec)", re.IGNORECASE)

@@ -8,13 +8,16 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from quietmark.errors import Refusal
-from quietmark.readers.clock import check_rate, row_times, sample
+from quietmark.readers.axes import quantity_of, triads_in
+from quietmark.readers.clock import check_rate, sample
 from quietmark.readers.files import first_bytes, listed, open_archive
 from quietmark.readers.imu import Sensor, combine, sensors_in
 from quietmark.readers.kinds import require_kind
 from quietmark.readers.scatt import is_scatt, read_scatt
 from quietmark.readers.signals import AimTrace, ImuRecording
-from quietmark.readers.table import Table, parse_table, read_table
+from quietmark.readers.table import Table, parse_table, read_each_sheet, read_table
+from quietmark.readers.time_columns import row_times
+from quietmark.readers.workbook import is_workbook
 
 # The part of a file's name that differs between the sensors of one recording.
 _SENSOR = re.compile(
@@ -35,23 +38,33 @@ class Motion:
 
 
 def read_motion(
-    paths: Sequence[Path], rate_hz: float | None = None
+    paths: Sequence[Path], rate_hz: float | None = None, columns: str | None = None
 ) -> list[ImuRecording | AimTrace]:
     """A recording for each file, folder or zip, or for each device's set of one-sensor files."""
-    return [found.recording for found in read_motion_files(paths, rate_hz)]
+    return [found.recording for found in read_motion_files(paths, rate_hz, columns)]
 
 
-def read_motion_files(paths: Sequence[Path], rate_hz: float | None = None) -> list[Motion]:
+def read_motion_files(
+    paths: Sequence[Path], rate_hz: float | None = None, columns: str | None = None
+) -> list[Motion]:
     paths = list(dict.fromkeys(map(Path, paths)))
+    if len(paths) > 1 and any(path.name == _METADATA for path in paths):  # an export, unpacked
+        names = _sensor_names([path.as_posix() for path in paths if path.stat().st_size])
+        tables = {Path(name): read_table(name) for name in names}
+        return [
+            Motion(each, tuple(paths)) for each in _bundle("The export", tables, rate_hz, columns)
+        ]
     found: list[Motion] = []
     loose: dict[Path, list[Sensor]] = {}
     for path in paths:
         if is_scatt(path):
             found.append(Motion(read_scatt(path), (path,)))
             check_rate(path.name, found[-1].recording.rate_hz, rate_hz)
-        elif is_bundle(path):
-            found += [Motion(recording, (path,)) for recording in _bundle(path, rate_hz)]
-        elif "x_mm" in (table := read_table(path)):
+        elif tables := bundled_tables(path):
+            found += [
+                Motion(each, (path,)) for each in _bundle(path.name, tables, rate_hz, columns)
+            ]
+        elif "x_mm" in (table := read_table(path).rename(columns)):
             found.append(Motion(aim_trace(table, rate_hz), (path,)))
         else:
             loose[path] = table_sensors(table, rate_hz)
@@ -60,8 +73,20 @@ def read_motion_files(paths: Sequence[Path], rate_hz: float | None = None) -> li
     return sorted(found, key=lambda motion: paths.index(motion.paths[0]))
 
 
-def is_bundle(path: Path) -> bool:
-    return path.is_dir() or (path.suffix.lower() == ".zip" and bool(first_bytes(path)))
+def bundled_tables(path: Path) -> dict[Path, Table]:
+    """Those of a folder, a zip, or a workbook with a sheet for each sensor. Of a file, none."""
+    if path.is_dir() or (path.suffix.lower() == ".zip" and first_bytes(path)):
+        if not (tables := {Path(name): table for name, table in _members(path)}):
+            raise _no_sensor(path.resolve().name)
+        return tables
+    if not is_workbook(path):
+        return {}
+    sheets = {
+        Path(table.name): table
+        for table in read_each_sheet(path)
+        if any(quantity_of(triad, table.name) for triad in triads_in(table.headings))
+    }
+    return sheets if len(sheets) > 1 else {}
 
 
 def aim_trace(table: Table, rate_hz: float | None) -> AimTrace:
@@ -76,37 +101,55 @@ def aim_trace(table: Table, rate_hz: float | None) -> AimTrace:
 def table_sensors(table: Table, rate_hz: float | None) -> list[Sensor]:
     if sensors := sensors_in(table, rate_hz):
         return sensors
+    table.require_header()
     require_kind(table, "imu", "aim")
     raise Refusal(
         f"{table.name} has no gyroscope data and no aim trace; its columns are "
-        f"{listed(table.headings)}. It needs gyro_x_dps ... acc_z_g, or x_mm and y_mm."
+        f"{listed(table.headings)}. It needs gyro_x_dps ... acc_z_g, or x_mm and y_mm; "
+        "--columns says which is what."
     )
 
 
-def _bundle(path: Path, rate_hz: float | None) -> list[ImuRecording]:
-    tables = {Path(name): table for name, table in _members(path)}
-    sensors = {file: sensors_in(table, rate_hz) for file, table in tables.items()}
-    sets = _sets({file: some for file, some in sensors.items() if some})
-    if not sets:
-        raise Refusal(
-            f"{path.name} holds no gyroscope or accelerometer table. "
-            "Give the recording's own file, or export it as CSV."
-        )
-    return [
-        combine(path.name, some, rate_hz, tables.get(files[0].with_name(_METADATA)))
+def _bundle(
+    name: str, tables: dict[Path, Table], rate_hz: float | None, columns: str | None
+) -> list[ImuRecording]:
+    sensors = {
+        file: sensors_in(table.rename(columns), rate_hz)
+        for file, table in tables.items()
+        if file.name != _METADATA
+    }
+    if not (sets := _sets({file: some for file, some in sensors.items() if some})):
+        raise _no_sensor(name)
+    # A further sensor, such as a watch's accelerometer, is no recording of its own.
+    whole = {
+        files: some
         for files, some in sets.items()
+        if len(some) > 1 and any(sensor.quantity == "gyro" for sensor in some)
+    }
+    return [
+        combine(name or "The folder", some, rate_hz, tables.get(files[0].with_name(_METADATA)))
+        for files, some in (whole or sets).items()
     ]
+
+
+def _no_sensor(name: str) -> Refusal:
+    return Refusal(
+        f"{name} holds no gyroscope or accelerometer table. "
+        "Give the recording's own file, or export it as CSV."
+    )
 
 
 def _members(path: Path) -> Iterator[tuple[str, Table]]:
     """The tables in a folder or a zip whose names are a sensor's, or else all of its tables."""
     if path.is_dir():
         files = [*path.glob("*"), *path.glob("*/*")]
-        for name in _sensor_names([file.relative_to(path).as_posix() for file in files]):
+        filled = [file for file in files if file.is_file() and file.stat().st_size]
+        for name in _sensor_names([file.relative_to(path).as_posix() for file in filled]):
             yield name, read_table(path / name)
         return
     with open_archive(path) as archive:
-        contents = {name: archive.read(name) for name in _sensor_names(archive.namelist())}
+        names = [member.filename for member in archive.infolist() if member.file_size]
+        contents = {name: archive.read(name) for name in _sensor_names(names)}
     for name in list(contents):
         yield name, parse_table(PurePosixPath(name).name, contents.pop(name))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from quietmark.readers.channels import Channel, Channels, Choose, Label, is_trigger, trigger_markers
 from quietmark.readers.clock import Sampled, check_length
-from quietmark.readers.files import damaged, decode
+from quietmark.readers.files import as_utf8, damaged
 from quietmark.readers.table import parse_rows
 
 SIGNATURE = b"# OpenSignals"
@@ -15,9 +15,9 @@ _CONVERTED_UNITS = {"EOG": "mV", "ECG": "mV", "EMG": "mV", "EEG": "uV", "EDA": "
 
 
 def read_opensignals(path: Path, choose: Choose) -> Channels:
-    data = path.read_bytes()
+    data = as_utf8(path.read_bytes())
     with damaged(path.name, "an OpenSignals file"):
-        header = json.loads(decode(path.name, data.split(b"\n", 2)[1]).removeprefix("#"))
+        header = json.loads(data.split(b"\n", 2)[1].removeprefix(b"#"))
         devices = sorted(header.values(), key=lambda device: device.get("position", 0))
         rate_hz = float(devices[0]["sampling rate"])
         names: list[str] = []

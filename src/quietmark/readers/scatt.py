@@ -43,14 +43,20 @@ class _Aim:
 
 
 def is_scatt(path: Path) -> bool:
-    return path.suffix.lower() == ".scatt"
+    return path.suffix.lower() in (".scatt", ".scatt-expert")
 
 
 def read_scatt(path: Path) -> AimTrace:
     """The session on one clock, which starts at its first kept sample."""
     import olefile
 
-    if binary_kind(first_bytes(path)) is not Binary.OLE:
+    kind = binary_kind(first_bytes(path))
+    if kind is Binary.SQLITE or path.suffix.lower() == ".scatt-expert":
+        raise Refusal(
+            f"{path.name} is a SCATT Expert file, whose traces its maker encrypts. Give a .scatt "
+            "file from SCATT Professional, or the trace as a table with time_s, x_mm and y_mm."
+        )
+    if kind is not Binary.OLE:
         raise Refusal(
             f"{path.name} is not in SCATT's older OLE format, and the newer format is not "
             "supported. Export the trace as a table with time_s, x_mm and y_mm."
@@ -84,7 +90,8 @@ def _aims(contents: bytes) -> list[_Aim]:
             if (budget := budget - count) < 0:
                 raise OverflowError
             x_mm, at = _channel(body, 9, count)
-            aims[-1].xy_mm = np.column_stack([x_mm, _channel(body, at, count)[0]])
+            down_mm = _channel(body, at, count)[0]
+            aims[-1].xy_mm = np.column_stack([x_mm, 0 - down_mm])
         elif tag == _SHOT:
             aim = aims[-1]
             number, day = struct.unpack_from("<Id", body, 2)

@@ -50,7 +50,7 @@ class AimTrace:
     """Where the barrel points on the target. Times rise strictly; gaps between shots are normal."""
 
     time_s: np.ndarray  # (n,)
-    xy_mm: np.ndarray  # (n, 2)
+    xy_mm: np.ndarray  # (n, 2): to the right of the centre, and above it
     rate_hz: float
     simulated: bool = False
     # The rest is there only where the device's file says it.

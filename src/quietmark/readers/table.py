@@ -1,6 +1,5 @@
 """The one table reader: CSV, TSV and xlsx, as users save them."""
 
-import codecs
 import csv
 import datetime
 import io
@@ -17,16 +16,18 @@ import pandas as pd
 
 from quietmark.errors import Refusal
 from quietmark.readers import spelling
-from quietmark.readers.files import MB, binary_kind, decode, first_bytes, listed
+from quietmark.readers.columns import named_columns
+from quietmark.readers.files import MB, as_utf8, binary_kind, listed
 from quietmark.readers.layout import HEAD_ROWS, Layout, find_layout, key, split_rows
 from quietmark.readers.signals import SIMULATED_TAG
-from quietmark.readers.workbook import read_sheets
+from quietmark.readers.workbook import is_workbook, read_sheets
 
 MAX_COLUMNS = 2_000
 MAX_CELLS = 100_000_000
 _LARGEST = 1e30  # beyond any measurement, and safe to square
 _TOTALS = re.compile(rb'\n[ \t;,|"]*(grand )?(totals?|average|mean|sum):?"?[\t;,|]', re.IGNORECASE)
 _HEAD_BYTES = 128_000
+_LOOKED_AT = 5_000
 _BLOCK_BYTES = 2 * MB
 
 
@@ -38,15 +39,13 @@ class Table:
         self._layout = layout
         self._data = data
         self._from_workbook = from_workbook
-        named = {at: heading for at, heading in enumerate(layout.headings) if heading}
-        self.headings = list(named.values())  # as the file spells them
-        self.columns = [heading.lower() for heading in self.headings]
-        self._positions: dict[str, list[int]] = {}
-        for at, heading in named.items():
-            self._positions.setdefault(key(heading), []).append(at)
+        # Without one, the columns are called `column 1` and so on.
+        self.has_header = layout.has_header
+        self.given: set[str] = set()  # the names that a user gave to columns
+        self._name_columns(layout.headings)
 
         above = io.BytesIO(data)
-        self.preamble = decode(name, b"".join(islice(above, layout.lines_above_rows)))
+        self.preamble = b"".join(islice(above, layout.lines_above_rows)).decode()
         self._rows_start = above.tell()
         self.simulated = key(SIMULATED_TAG) in key(self.preamble)
         self._marks = spelling.marks_shown({cell for row in layout.first_rows for cell in row})
@@ -67,8 +66,22 @@ class Table:
         """The first of these names that is a column."""
         return next((name for name in names if name in self), None)
 
+    def rename(self, columns: str | None) -> "Table":
+        """Take a user's word on which column is what."""
+        if named := named_columns(self.name, self._layout.headings, columns or ""):
+            self.given, self.has_header = set(named.values()), True
+            own = ["" if key(each) in self.given else each for each in self._layout.headings]
+            self._name_columns([named.get(at, heading) for at, heading in enumerate(own)])
+        return self
+
+    def require_header(self, *names: str) -> None:
+        """`names` are those of a table of labels, to which --columns does not apply."""
+        if not self.has_header:
+            raise _no_header(self.name, names)
+
     def require(self, *names: str) -> None:
         if missing := [name for name in names if name not in self]:
+            self.require_header(*names)
             raise Refusal(
                 f"{self.name} has no column {' or '.join(missing)}; its columns are "
                 f"{listed(self.headings)}. Name the columns in a header row."
@@ -105,10 +118,33 @@ class Table:
 
     def is_numeric(self, name: str) -> bool:
         """Whether most of a column's first filled cells are numbers."""
+        if self._position(name) in self._parsed:
+            return True
+        filled = self.first_cells(name)
+        return 2 * sum(map(spelling.is_number, filled)) > len(filled)
+
+    def first_cells(self, name: str) -> list[str]:
+        """The filled ones among a column's first hundred or so."""
         at = self._position(name)
-        cells = [row[at] for row in self._layout.first_rows if at < len(row)]
-        filled = [cell for cell in cells if cell.strip() not in spelling.MISSING]
-        return at in self._parsed or 2 * sum(map(spelling.is_number, filled)) > len(filled)
+        cells = [row[at].strip() for row in self._layout.first_rows if at < len(row)]
+        return [cell for cell in cells if cell not in spelling.MISSING]
+
+    def first_numbers(self, name: str) -> np.ndarray:
+        """Enough of a column to see what it is, with NaN for what is no number."""
+        if (parsed := self._parsed.get(self._position(name))) is not None:
+            return parsed[:_LOOKED_AT]
+        cells = map(spelling.tidy, self.first_cells(name))
+        return np.array(list(map(spelling.parse_number, cells)), dtype=float)
+
+    def preview(self) -> list[tuple[str, list[str]]]:
+        """Each column's heading in the file, and its first few cells."""
+        return [
+            (
+                heading,
+                [row[at].strip()[:40] for row in self._layout.first_rows[:3] if at < len(row)],
+            )
+            for at, heading in enumerate(self._layout.headings)
+        ]
 
     def dates(self, name: str) -> list[datetime.date | None]:
         cells = self.texts(name)
@@ -127,6 +163,19 @@ class Table:
                 )
             dates[cell] = readings.pop()
         return [dates[cell] for cell in cells]
+
+    def _name_columns(self, headings: Sequence[str]) -> None:
+        named = {at: heading for at, heading in enumerate(headings) if heading}
+        self.headings = list(named.values())  # as the file spells them
+        self.columns = [heading.lower() for heading in self.headings]
+        self._positions: dict[str, list[int]] = {}
+        for at, heading in named.items():
+            self._positions.setdefault(key(heading), []).append(at)
+        self.distinct_headings = [h for h in self.headings if len(self._positions[key(h)]) == 1]
+
+    @property
+    def numeric_headings(self) -> list[str]:
+        return list(filter(self.is_numeric, self.distinct_headings))
 
     def _position(self, name: str) -> int:
         self.require(name)
@@ -195,9 +244,6 @@ class Table:
                     low_memory=False,
                     **options,
                 )
-            except UnicodeDecodeError:
-                decode(self.name, self._data)
-                raise
             except pd.errors.ParserError as error:
                 if found := re.search(r"fields in line (\d+)", str(error)):
                     raise self._too_long(done + int(found[1]) - 2) from error
@@ -292,20 +338,17 @@ class Table:
 def read_table(path: Path | str, required: Sequence[str] = ()) -> Table:
     """A table with at least the required columns, from a text file or a workbook."""
     path = Path(path)
-    if not first_bytes(path).startswith(b"PK\x03\x04"):
+    if not is_workbook(path):
         return parse_table(path.name, path.read_bytes(), required)
-    sheets = {
-        title: (text, layout)
-        for title, text in read_sheets(path).items()
-        if (layout := find_layout(_head(path.name, text), required, separators="\t"))
-    }
+    sheets = _sheets(path, required)
     if not sheets:
         raise _no_header(path.name, required)
     wanted = {key(name) for name in required}
     fitting = [
         title
         for title, (_, layout) in sheets.items()
-        if wanted <= set(map(key, layout.headings)) and (wanted or layout.has_numbers)
+        if wanted <= set(map(key, layout.headings))
+        and (wanted or (layout.has_numbers and layout.has_header))
     ]
     if len(fitting) > 1:
         raise Refusal(
@@ -317,10 +360,25 @@ def read_table(path: Path | str, required: Sequence[str] = ()) -> Table:
     return table
 
 
+def read_each_sheet(path: Path) -> Iterator[Table]:
+    """A workbook's sheets of numbers, each named as if it were a file in the workbook."""
+    for title, (text, layout) in _sheets(path, ()).items():
+        if layout.has_numbers and layout.has_header and "metadata" not in title.casefold():
+            yield Table(f"{path.name}/{title}", text, layout, from_workbook=True)
+
+
+def _sheets(path: Path, required: Sequence[str]) -> dict[str, tuple[bytes, Layout]]:
+    return {
+        title: (text, layout)
+        for title, text in read_sheets(path).items()
+        if (layout := find_layout(_head(text), required, separators="\t"))
+    }
+
+
 def parse_table(name: str, data: bytes, required: Sequence[str] = ()) -> Table:
     """A text table that is already in memory, such as a member of an archive."""
-    data = _plain_lines(name, data)
-    layout = find_layout(_head(name, data), required)
+    data = plain_lines(name, data)
+    layout = find_layout(_head(data), required)
     if layout is None:
         raise _no_header(name, required)
     table = Table(name, data, layout)
@@ -332,9 +390,9 @@ def parse_rows(
     name: str, data: bytes, separator: str, headings: Sequence[str], lines_above: int
 ) -> Table:
     """Rows with no header of their own, under the headings that their format gives them."""
-    data = _plain_lines(name, data)
+    data = plain_lines(name, data)
     try:
-        lines = islice(split_rows(_head(name, data), separator), lines_above, HEAD_ROWS)
+        lines = islice(split_rows(_head(data), separator), lines_above, HEAD_ROWS)
         rows = [row for row in lines if any(row)]
     except csv.Error as error:
         raise Refusal(f"{name} is damaged. Export it again.") from error
@@ -354,23 +412,22 @@ def _quoted(cell: str) -> str:
     return repr(cell[:40])
 
 
-def _plain_lines(name: str, data: bytes) -> bytes:
+def plain_lines(name: str, data: bytes) -> bytes:
+    """As UTF-8, with one kind of line break."""
     if kind := binary_kind(data[:256]):
         raise Refusal(f"{name} is {kind}, not a table. Give a CSV, TSV or xlsx file.")
-    if b"\0" in data:
+    if b"\0" in (data := as_utf8(data)):
         raise Refusal(
-            f"{name} is damaged, or is not UTF-8 text. If it is a table, save it as "
-            '"CSV UTF-8" or as xlsx.'
+            f'{name} is damaged, or is not text. If it is a table, save it as "CSV UTF-8" or xlsx.'
         )
-    data = data.removeprefix(codecs.BOM_UTF8)
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
-def _head(name: str, data: bytes) -> str:
+def _head(data: bytes) -> str:
     whole = len(data) <= _HEAD_BYTES
-    return decode(name, data if whole else data[: data.rfind(b"\n", 0, _HEAD_BYTES) + 1])
+    return (data if whole else data[: data.rfind(b"\n", 0, _HEAD_BYTES) + 1]).decode()
 
 
 def _no_header(name: str, required: Sequence[str]) -> Refusal:
-    names = f": {', '.join(required)}" if required else ""
-    return Refusal(f"{name} has no header row. Add a first row that names the columns{names}.")
+    rest = f": {', '.join(required)}" if required else ", or say which is what with --columns"
+    return Refusal(f"{name} has no header row. Add a first row that names the columns{rest}.")

@@ -5,12 +5,12 @@ import re
 import numpy as np
 
 from quietmark.errors import Refusal
-from quietmark.readers.clock import SECONDS
 from quietmark.readers.files import listed
 from quietmark.readers.gaze_recording import GazeRecording, Showing, gaze_recording
 from quietmark.readers.layout import key
 from quietmark.readers.signals import Marker
 from quietmark.readers.table import Table
+from quietmark.readers.time_columns import SECONDS
 
 _TEXTS = (
     "sensor", "event", "event_value", "recording_name", "presented_stimulus_name",

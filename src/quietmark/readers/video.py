@@ -36,6 +36,7 @@ class Clip:
     simulated: bool
     capture_hz: float | None  # the camera's own rate, where the file says it
     quarter_turns: int
+    is_mirrored: bool  # left for right, before it is turned
     stamps: np.ndarray  # each frame's time in the container's ticks
     key_stamps: np.ndarray  # of the frames that decoding can start from
     stamped: bool  # whether the container says when each frame is shown
@@ -78,7 +79,7 @@ def read_clip(path: Path) -> Clip:
                 f"{path.name} has over {MAX_FRAMES:,} frames or lasts over "
                 f"{MAX_DURATION_S // 3600} hours. Trim it to the jump."
             )
-        turns = round(first.rotation / 90) % 4
+        turns, is_mirrored = _display(first)
         size = (max(1, round(first.width * (stream.sample_aspect_ratio or 1))), first.height)
         tags = {name.lower(): text for name, text in container.metadata.items()}
     return Clip(
@@ -89,6 +90,7 @@ def read_clip(path: Path) -> Clip:
         simulated=tags.get("comment") == SIMULATED_TAG,
         capture_hz=_rate(tags.get("com.android.capture.fps", "")),
         quarter_turns=turns,
+        is_mirrored=is_mirrored,
         stamps=stamps,
         key_stamps=np.unique(keys),
         stamped=stamped,
@@ -125,7 +127,8 @@ def read_frames(clip: Clip, time_s: np.ndarray, longest_px: int) -> np.ndarray:
         picture = reformatter.reformat(
             frame, width, height, "rgb24", interpolation="AREA", threads=1
         )
-        frames[numbers == number] = np.rot90(picture.to_ndarray(), clip.quarter_turns)
+        pixels = picture.to_ndarray()[:, :: -1 if clip.is_mirrored else 1]
+        frames[numbers == number] = np.rot90(pixels, clip.quarter_turns)
     return frames
 
 
@@ -179,6 +182,15 @@ def _open(path: Path) -> Iterator[tuple[Any, Any]]:
             f"{path.name} is missing, damaged, above 8K, or no MP4, MOV, MKV, WebM, AVI or MTS "
             "video. Export the clip again as MP4."
         ) from error
+
+
+def _display(frame: av.VideoFrame) -> tuple[int, bool]:
+    """The anticlockwise quarter turns and the mirroring that a player applies."""
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return 0, False
+    # A pixel at (x, y) is shown at (ax + cy, bx + dy), with y downwards.
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].astype(float)
+    return round(np.arctan2(c, d) / (np.pi / 2)) % 4, bool(a * d < b * c)
 
 
 def _rate(text: str) -> float | None:

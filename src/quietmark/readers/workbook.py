@@ -1,4 +1,4 @@
-"""An xlsx workbook's sheets as tab-separated text."""
+"""An Excel workbook's sheets as tab-separated text."""
 
 import csv
 import io
@@ -6,15 +6,31 @@ import re
 from pathlib import Path
 
 from quietmark.errors import Refusal
-from quietmark.readers.files import MB, damaged, open_archive
+from quietmark.readers.files import (
+    MB,
+    Binary,
+    binary_kind,
+    check_size,
+    damaged,
+    first_bytes,
+    open_archive,
+)
 
 MAX_UNPACKED_BYTES = 200 * MB
 MAX_CELLS = 10_000_000
+_ZIP = b"PK\x03\x04"
 
 
-def read_sheets(path: Path) -> dict[str, bytes]:
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+def is_workbook(path: Path) -> bool:
+    start = first_bytes(path)
+    is_old = path.suffix.lower() == ".xls" and binary_kind(start) is Binary.OLE
+    return is_old or start.startswith(_ZIP)
 
+
+def _check_limits(path: Path) -> None:
+    if not first_bytes(path).startswith(_ZIP):  # the old format has room for few cells
+        check_size(path.name, path.stat().st_size, MAX_UNPACKED_BYTES)
+        return
     with open_archive(path, MAX_UNPACKED_BYTES) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise Refusal(f"{path.name} is an archive, not a table. Give a CSV, TSV or xlsx file.")
@@ -24,7 +40,13 @@ def read_sheets(path: Path) -> dict[str, bytes]:
                     f"A sheet of {path.name} spans more than {MAX_CELLS:,} cells, which is the "
                     "limit. Delete any stray far-off cell, or save the sheet as CSV."
                 )
-    with damaged(path.name, "an xlsx workbook"), path.open("rb") as file:
+
+
+def read_sheets(path: Path) -> dict[str, bytes]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    _check_limits(path)
+    with damaged(path.name, "an Excel workbook"), path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
         return {
             sheet.name: _as_text(

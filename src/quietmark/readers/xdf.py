@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from quietmark.errors import Refusal
+from quietmark.readers.arrivals import steady_times
 from quietmark.readers.channels import Channel, Channels, Choose, Label, label
 from quietmark.readers.clock import sample
 from quietmark.readers.files import damaged
@@ -18,7 +19,10 @@ def read_xdf(path: Path, choose: Choose) -> Channels:
     logging.getLogger("pyxdf").setLevel(logging.CRITICAL)
     with damaged(path.name, "an XDF file"):
         _check_chunks(path)
-        streams = [s for s in pyxdf.load_xdf(path)[0] if len(s["time_stamps"])]
+        # Its own way with jitter would close a gap of up to 500 samples, and shift all around it.
+        streams = [
+            s for s in pyxdf.load_xdf(path, dejitter_timestamps=False)[0] if len(s["time_stamps"])
+        ]
         signals = [stream for stream in streams if _is_signal(stream)]
         places = [
             (stream, column, found)
@@ -36,7 +40,8 @@ def read_xdf(path: Path, choose: Choose) -> Channels:
     channels = []
     for stream, column, found in (places[at] for at in choose([place[2] for place in places])):
         values = stream["time_series"][:, [column]].astype(float)
-        timed = sample(path.name, stream["time_stamps"], values)
+        steady_s = steady_times(stream["time_stamps"])
+        timed = sample(path.name, stream["time_stamps"] if steady_s is None else steady_s, values)
         grid = timed.on_grid(path.name)[:, 0]
         channels.append(Channel(found, grid, timed.rate_hz, float(timed.time_s[0])))
     return Channels("XDF", channels, markers)

@@ -1,5 +1,6 @@
 """`quietmark shots`: feedback on each shot and each series of some recordings."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -73,7 +74,7 @@ def analyse(files: Sequence[Path], options: Options, models: Mapping[str, Model]
                 cuts, prepared.is_match.tolist(), _impacts(prepared), strict=True
             )
         ]
-        series = summarise(prepared, shots, _remarks(prepared, coach, options))
+        series = summarise(prepared, shots, _unjudged(shots) + _remarks(prepared, coach, options))
         parts.append(report.Part(prepared, cuts, shots, series))
         used += [coach.model.info] if coach.model else []
     if len({info.name for info in used}) > 1:
@@ -105,6 +106,13 @@ def _impacts(prepared: Prepared) -> list[Impact | None]:
     return [impact(*table[row].tolist()) if row >= 0 else None for row in prepared.matching.rows]
 
 
+def _unjudged(shots: Sequence[Shot]) -> list[str]:
+    reasons = Counter(shot.reason for shot in shots if shot.movement_error is None)
+    return [
+        f"{count} of {len(shots)} shots are not judged. {why}" for why, count in reasons.items()
+    ]
+
+
 def _remarks(prepared: Prepared, coach: Coach, options: Options) -> list[str]:
     remarks = list(prepared.remarks)
     if not len(prepared.fired_s):
@@ -126,6 +134,11 @@ def _remarks(prepared: Prepared, coach: Coach, options: Options) -> list[str]:
             "Before the shot, this model hardly tells a shooter's good holds from the same "
             "shooter's bad ones"
             + (", so its warning is off." if coach.threshold is None else ": doubt its warnings.")
+        )
+    if prepared.motion.sensor == "IMU" and options.discipline is None and not prepared.simulated:
+        remarks.append(
+            "The limits and the target are those of the discipline pistol. For an air pistol or an "
+            "air rifle, whose limits are far tighter, give --discipline."
         )
     if prepared.motion.sensor == "IMU" and options.mounting is None:
         remarks.append(

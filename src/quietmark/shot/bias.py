@@ -1,11 +1,14 @@
 """The gyroscope's bias, estimated from the past alone."""
 
+from itertools import product
+
 import numpy as np
 
 from quietmark.shot.motion import EPSILON_S, Motion
 
 BLOCK_S = 0.5
-MEMORY_S = 600.0
+# A sensor that warms up changes its bias, so the last minute counts before the last ten.
+RECENT_S, MEMORY_S = 60.0, 600.0
 MOST_BLOCKS = 120
 # The spread of the rates in a block, for a gun that lies still and for one that is held still.
 RESTING_DPS, HOLDING_DPS = 0.25, 6.0
@@ -57,8 +60,8 @@ class GyroBias:
         return self._latest[1]
 
     def _estimate(self, edge_s: float) -> np.ndarray:
-        known = slice(*self._start_s.searchsorted((edge_s - MEMORY_S, edge_s)))
-        for limit_dps in (RESTING_DPS, HOLDING_DPS):
+        for age_s, limit_dps in product((RECENT_S, MEMORY_S), (RESTING_DPS, HOLDING_DPS)):
+            known = slice(*self._start_s.searchsorted((edge_s - age_s, edge_s)))
             calm = (self._spread_dps[known] < limit_dps).nonzero()[0][-MOST_BLOCKS:]
             if len(calm) >= 2:
                 # The median, in a tenth of the time that `np.median` takes over so few.

@@ -42,6 +42,37 @@ def find_shocks(motion: Motion, discipline: Discipline, first: int = 1) -> list[
     return [shock for shock in shocks if shock]
 
 
+def begins_a_shock(motion: Motion, time_s: float) -> bool:
+    """Whether one comes at once after this time, out of a calm tenth of a second."""
+    before, after = (
+        motion.between(time_s - 0.1, time_s),
+        motion.between(time_s, time_s + 2 * RISE_S),
+    )
+    if len(before) < 2 or len(after) < 2:
+        return False
+    calm_g = _jumps_g(before.acc_g).max()
+    rise_g = _jumps_g(np.vstack([before.acc_g[-1:], after.acc_g])).max()
+    return bool(calm_g < SMALLEST_JUMP_G and rise_g >= SMALLEST_BLOW_G)
+
+
+def shock_near(motion: Motion, start_s: float, end_s: float) -> tuple[float, float] | None:
+    """The last calm and the first shaken sample of a span's main shock, however it was held."""
+    span = motion.between(start_s, end_s)
+    if len(span) < 10 or not len(_blows(span)):
+        return None
+    jumps_g = _jumps_g(span.acc_g)
+    # A slide that slams shut may hit harder than the shot did.
+    main = int((jumps_g >= jumps_g.max() / 4).argmax())
+    lead_up = motion.between(span.time_s[main] - LOOKBACK_S / 2, span.time_s[main] - RISE_S)
+    noise_g = np.median(_jumps_g(lead_up.acc_g)) if len(lead_up) > 1 else np.inf
+    if jumps_g.max() < BLOW_OVER_NOISE * noise_g:
+        return None
+    is_rising = span.time_s[:-1] >= span.time_s[main] - RISE_S
+    least_g = min(max(SMALLEST_JUMP_G, 6 * noise_g), jumps_g[main])
+    first = int((is_rising & (jumps_g >= least_g)).argmax())
+    return float(span.time_s[first]), float(span.time_s[first + 1])
+
+
 def _blows(motion: Motion, first: int = 1) -> np.ndarray:
     jumps = np.flatnonzero(_jumps_g(motion.acc_g[first - 1 :]) >= SMALLEST_JUMP_G) + first
     if not len(jumps):

@@ -37,7 +37,7 @@ class Discipline(Strict):
 
     def mean_score(self, radius_mm: ArrayLike) -> np.ndarray:
         """The mean score of shots that scatter about this radius."""
-        return np.maximum(self._unrounded_score(radius_mm) - self.score_step / 2, 0)
+        return np.clip(self._unrounded_score(radius_mm) - self.score_step / 2, 0, self.score(0))
 
     def radius_mm(self, scores: np.ndarray) -> np.ndarray:
         """The middle of each score's band. Scores that are all whole are taken as whole rings."""
@@ -76,6 +76,10 @@ def load_discipline(name: str, distance_m: float | None = None) -> Discipline:
             "Leave out --distance-m, or choose another --discipline."
         )
     return discipline.model_copy(update={"distance_m": distance_m})
+
+
+def all_disciplines() -> list[Discipline]:
+    return list(_known().values())
 
 
 @cache

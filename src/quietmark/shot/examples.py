@@ -34,7 +34,8 @@ def to_draft(prepared: Prepared, options: AddOptions) -> Draft:
         "fired": pd.DataFrame({"fired_s": prepared.fired_s}),
         "impacts": impacts.assign(fired_s=prepared.fired_s[rows >= 0]),
     }
-    details = options.model_dump(include={"distance_m", "mounting", "rate_hz"}, exclude_none=True)
+    stored = {"distance_m", "mounting", "rate_hz", "columns"}
+    details = options.model_dump(include=stored, exclude_none=True)
     domain = prepared.discipline.name
     return Draft("imu", domain, prepared.files, prepared.simulated, labels, details)
 

@@ -86,13 +86,13 @@ class Coach:
     def judge(self, cut: CutShot) -> Shot:
         values: dict[str, Any] = {"reason": self.objection}
         if cut.before is None or cut.after is None:
-            values["reason"] = "There is too little unbroken motion before this shot."
+            values["reason"] = cut.fault or "There is too little unbroken motion before this shot."
         if cut.before is not None:
             values["movement_deg"] = movement_deg(cut.before)
             values["movement_error"] = values["movement_deg"] > self.discipline.movement_deg
         if cut.window is not None:
             values |= measure(cut.window, cut.fired_s, self.discipline)
-        if self.forecaster:
+        if self.forecaster and not cut.fault:
             values |= self._predict(self.forecaster, cut)
         rounded: dict[str, Any] = {
             name: round(value, 5) if isinstance(value, float) else value

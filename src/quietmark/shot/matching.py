@@ -1,9 +1,12 @@
 """Pairs impacts with shots, and says so where it cannot be sure."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # How far apart the two times of one shot may be: on the recording's clock, and on another.
 SAME_CLOCK_S, OTHER_CLOCK_S = 0.5, 1.0
@@ -21,7 +24,7 @@ class Matching:
         return bool((self.rows < 0).all())
 
 
-def match_impacts(fired_s: np.ndarray, impacts: pd.DataFrame) -> Matching:
+def match_impacts(fired_s: np.ndarray, impacts: "pd.DataFrame") -> Matching:
     """By time where the impacts have one; otherwise only where nothing is seen to be missing."""
     if not len(fired_s) or not len(impacts):
         return _nothing(fired_s, "there is nothing to pair.")
@@ -35,7 +38,7 @@ def _by_time(fired_s: np.ndarray, impact_s: np.ndarray, same_clock: bool) -> Mat
     fewer = min(len(fired_s), np.isfinite(impact_s).sum())
     rows = _nearest(fired_s, impact_s, SAME_CLOCK_S)
     if not same_clock or (rows >= 0).sum() <= fewer / 2:
-        offset_s = _clock_offset_s(fired_s, impact_s[np.isfinite(impact_s)])
+        offset_s = clock_offset_s(fired_s, impact_s[np.isfinite(impact_s)])
         if offset_s is None:
             return _nothing(
                 fired_s, f"their times fit the shots' rhythm in no way, or in several. {_BY_TIME}"
@@ -51,7 +54,7 @@ def _nearest(fired_s: np.ndarray, impact_s: np.ndarray, tolerance_s: float) -> n
     return np.where(near.any(axis=1), near.argmax(axis=1), -1)
 
 
-def _clock_offset_s(fired_s: np.ndarray, impact_s: np.ndarray) -> float | None:
+def clock_offset_s(fired_s: np.ndarray, impact_s: np.ndarray) -> float | None:
     """The one offset that lines up most shots, if it clearly beats every other."""
     offsets_s = np.sort((impact_s - fired_s[:, None]).ravel())
     votes = offsets_s.searchsorted(offsets_s + OTHER_CLOCK_S) - np.arange(len(offsets_s))
@@ -68,7 +71,7 @@ def _by_count(fired_s: np.ndarray, numbers: np.ndarray) -> Matching:
     shots = len(fired_s)
     if np.isnan(numbers).all():
         numbers = np.arange(1, len(numbers) + 1)
-    elif not (np.isin(numbers, np.arange(1, 100_000)).all() and pd.Index(numbers).is_unique):
+    elif not (np.isin(numbers, np.arange(1, 100_000)).all() and len(set(numbers)) == len(numbers)):
         return _nothing(fired_s, f"their shot numbers repeat or do not count from 1. {_BY_TIME}")
     elif len(numbers) == shots == np.ptp(numbers) + 1:  # a later series of a longer match
         numbers = numbers - numbers.min() + 1

@@ -30,6 +30,12 @@ class RecordingOptions(Strict):
         None, description="The start number, where the file of impacts holds several shooters."
     )
     rate_hz: float | None = Field(None, gt=0, description="For a table without a time column.")
+    columns: str | None = Field(
+        None,
+        max_length=1000,
+        description="Which column of a table is what, by its heading or its number from 1, such as "
+        "time_ms=Zeit,gyro_x_dps=2,gyro_y_dps=3,gyro_z_dps=4.",
+    )
 
 
 class Options(RecordingOptions):

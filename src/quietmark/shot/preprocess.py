@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from quietmark.core.intervals import without_bounces
 from quietmark.errors import Refusal
 from quietmark.readers.files import listed
 from quietmark.readers.impacts import read_impacts
@@ -18,8 +19,10 @@ from quietmark.shot.firing import imu_firing_times
 from quietmark.shot.matching import Matching, match_impacts
 from quietmark.shot.motion import Motion, to_motion
 from quietmark.shot.options import RecordingOptions
+from quietmark.shot.scoring import scored, upright
 
 MOST_SHOTS = 2000
+BOUNCE_S = 0.05
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Prepared:
     simulated: bool
     fired_s: np.ndarray
     is_match: np.ndarray  # for each shot; false for a sighter
-    # Every impact, paired or not: x_mm, y_mm, score, miss_deg and is_match.
+    # Every impact, paired or not: x_mm, y_mm, score, miss_deg, is_match and is_entered.
     impacts: pd.DataFrame
     matching: Matching
     remarks: list[str]
@@ -42,7 +45,7 @@ class Prepared:
 def prepare(
     files: Sequence[Path], options: RecordingOptions, impacts_file: Path | None
 ) -> list[Prepared]:
-    recordings = read_motion_files(files, options.rate_hz)
+    recordings = read_motion_files(files, options.rate_hz, options.columns)
     if len(recordings) > 1 and (options.fired or impacts_file):
         raise Refusal(
             f"The files hold {len(recordings)} recordings, but firing times and impacts belong "
@@ -70,14 +73,16 @@ def _prepare(
         own = pd.DataFrame(recording.impacts_mm, columns=["x_mm", "y_mm"]).assign(
             score=np.nan, fired_s=recording.fired_s, is_match=recording.is_match
         )
-        impacts = own if impacts is None else impacts
+        impacts = own if impacts is None else upright(impacts, recording.impacts_mm)
         if not options.fired:
             is_match = recording.is_match
     if impacts is None:
-        impacts = pd.DataFrame(columns=["x_mm", "y_mm", "score", "miss_deg", "is_match"])
+        impacts = pd.DataFrame(
+            columns=["x_mm", "y_mm", "score", "miss_deg", "is_match", "is_entered"]
+        )
         matching = Matching(np.full(len(fired_s), -1), None)
     else:
-        impacts = _scored(impacts, discipline)
+        impacts = scored(impacts, discipline)
         matching = match_impacts(fired_s, impacts)
         paired = matching.rows >= 0
         is_match = is_match & (~paired | impacts["is_match"].to_numpy(bool)[matching.rows])
@@ -137,7 +142,7 @@ def _read_fired(path: Path, motion: Motion) -> np.ndarray:
 
 def _within(motion: Motion, fired_s: np.ndarray, source: str) -> np.ndarray:
     """Given firing times, in order."""
-    fired_s = np.unique(fired_s[~np.isnan(fired_s)])
+    fired_s = without_bounces(fired_s[~np.isnan(fired_s)], BOUNCE_S)
     if not len(fired_s):
         raise Refusal(f"{source} has no time in fired_s. List each shot's, or leave it out.")
     first_s, last_s = motion.time_s[[0, -1]]
@@ -160,26 +165,6 @@ def _read_impacts(path: Path, shooter: str | None) -> pd.DataFrame:
         raise Refusal(f"{path.name} has no place or score for any shot. Export it again.")
     _check_count(len(impacts), "impacts")
     return impacts
-
-
-def _scored(impacts: pd.DataFrame, discipline: Discipline) -> pd.DataFrame:
-    """Each impact's miss and score, from its place where it has one."""
-    radius_mm = np.hypot(impacts["x_mm"], impacts["y_mm"]).to_numpy()
-    given = impacts["score"].to_numpy(float)
-    by_place = np.where(np.isnan(radius_mm), np.nan, discipline.score(radius_mm))
-    # Whole rings are compared, as a target may give no tenths.
-    gaps = np.abs(np.floor(by_place) - np.floor(given))
-    if discipline.score_step < 1 and (gaps >= 1).sum() > np.isfinite(gaps).sum() / 2:
-        raise Refusal(
-            f"The impacts' scores do not fit their places on the target of {discipline.name}. "
-            "Check --discipline, and that x and y are millimetres from the centre."
-        )
-    radius_mm = np.where(np.isnan(radius_mm), discipline.radius_mm(given), radius_mm)
-    return impacts.assign(
-        score=np.where(np.isnan(given), by_place, given),
-        miss_deg=discipline.to_deg(radius_mm),
-        is_match=impacts.get("is_match", True),
-    )
 
 
 def _check_count(count: int, what: str) -> None:

@@ -16,6 +16,7 @@ from quietmark.shot.prediction import INTERVAL_LEVEL
 from quietmark.shot.preprocess import Prepared
 from quietmark.shot.series import Series, advice, counted_impacts
 from quietmark.shot.session import BEFORE_S, RECOIL_GUARD_S, CutShot
+from quietmark.shot.verdict import verdict
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -64,7 +65,7 @@ def feedback_rows(part: Part) -> list[Row]:
             "expected score": _expected_score(shot),
             "score": shot.impact and shot.impact.score,
             f"hold {part.unit}": part.length(shot.hold_radius_deg),
-            "feedback": _verdict(shot),
+            "feedback": verdict(shot),
         }
         for number, shot in enumerate(part.shots, 1)
     ]
@@ -92,17 +93,6 @@ def _expected_score(shot: Shot) -> str | None:
         return None
     low, high = shot.score_interval
     return f"{shot.expected_score:.1f} ({low:g} to {high:g})"
-
-
-def _verdict(shot: Shot) -> str:
-    if shot.trigger_error is None or shot.movement_error is None:
-        return "trigger error" if shot.trigger_error else "too little motion recorded"
-    found = {
-        "warned": shot.warned,
-        "movement": shot.movement_error,
-        "trigger error": shot.trigger_error,
-    }
-    return ", ".join(name for name, is_so in found.items() if is_so) or "clean"
 
 
 def _sections(part: Part, title: str) -> list[Section]:

@@ -57,6 +57,9 @@ def counted_impacts(prepared: Prepared) -> np.ndarray:
     """The rows of the impacts that count. Those of no shot here may be another series'."""
     impacts, matching = prepared.impacts, prepared.matching
     rows = np.arange(len(impacts)) if matching.failed else matching.rows[matching.rows >= 0]
+    if len(rows):  # a jury enters a score at a time of its own
+        entered = np.flatnonzero(impacts["is_entered"].to_numpy(bool))
+        rows = np.union1d(rows, entered[(rows.min() - 1 <= entered) & (entered <= rows.max() + 1)])
     rows = rows[impacts["miss_deg"].notna().to_numpy()[rows]]
     in_match = impacts["is_match"].to_numpy(bool)[rows]
     return rows[in_match] if in_match.any() else rows

@@ -11,6 +11,7 @@ from quietmark.shot import features
 from quietmark.shot.bias import GyroBias
 from quietmark.shot.disciplines import Discipline
 from quietmark.shot.features import Habit
+from quietmark.shot.gyroscope import FROZE, fault_in, has_thawed
 from quietmark.shot.motion import EPSILON_S, Motion, points_level
 from quietmark.shot.windows import Holds, Window, cut_holds, cut_window
 
@@ -41,6 +42,7 @@ class CutShot:
     before: np.ndarray | None
     after: np.ndarray | None
     ticks: np.ndarray  # the features at each tick at which the shooter was aiming
+    fault: str | None = None  # why the sensor cannot be believed here
 
 
 def tick_at(time_s: float) -> int:
@@ -83,6 +85,8 @@ class Session:
     def cut(self, motion: Motion, fired_s: float, with_ticks: bool) -> CutShot:
         """Cut the next shot, and remember it."""
         warned_s = fired_s - REACTION_S
+        if fault := fault_in(motion.between(fired_s - 1, fired_s - 0.02), self.discipline):
+            return self._unheld(motion, fired_s, fault)
         last_tick = tick_at(warned_s)
         ticks = range(last_tick - HOLD_TICKS + 1, last_tick + 1) if with_ticks else ()
         aimed = self.aiming(motion, ticks)
@@ -105,6 +109,13 @@ class Session:
             self._afters.append(after)
             self._habit_after = Habit.of(self._afters)
         return CutShot(fired_s, window, before, after, aimed)
+
+    def _unheld(self, motion: Motion, fired_s: float, fault: str) -> CutShot:
+        self._last_fired_s, window = fired_s, None
+        start_s, bias_dps = fired_s - REACTION_S, self.bias.at(fired_s - REACTION_S)
+        if fault == FROZE and has_thawed(motion.between(start_s, fired_s - RECOIL_GUARD_S)):
+            window = cut_window(motion, start_s, fired_s, fired_s, bias_dps)
+        return CutShot(fired_s, window, None, None, _NO_TICKS, fault)
 
 
 def _up_to(

@@ -10,7 +10,8 @@ import numpy as np
 
 from quietmark.club.feed.source import PACKET_S, Packet, Source, describe
 from quietmark.errors import Refusal
-from quietmark.readers.eog import read_eog
+from quietmark.readers.eeg import only_recording
+from quietmark.readers.eog import read_eog, require_signals
 from quietmark.readers.inspect import inspect_file
 from quietmark.readers.motion import read_motion
 from quietmark.readers.signals import ImuRecording
@@ -48,15 +49,17 @@ def read_replay(
     rate_hz: float | None = None,
     channels: Sequence[str] | None = None,
     releases: Path | None = None,
+    columns: str | None = None,
 ) -> Replay:
-    kind = inspect_file(files[0], rate_hz)["kind"]
-    if kind in ("eog", "signals") and len(files) == 1:
-        eog = read_eog(files[0], rate_hz, channels)
+    kind = inspect_file(files[0], rate_hz, columns)["kind"]
+    if kind in ("eog", "signals"):
+        eog = read_eog(only_recording(files), rate_hz, channels, columns)
+        require_signals(files[0].name, eog)
         time_s = eog.start_s + np.arange(len(eog.samples)) / eog.rate_hz
         rows = np.column_stack([time_s, eog.samples])
         start = describe(len(eog.channels), eog.rate_hz, eog.simulated)
     else:
-        imu, *others = read_motion(files, rate_hz) if kind == "imu" else [None]
+        imu, *others = read_motion(files, rate_hz, columns) if kind == "imu" else [None]
         if others or not isinstance(imu, ImuRecording):
             raise Refusal(
                 "A stream is one IMU or EOG recording. See what a file is: quietmark inspect"

@@ -9,9 +9,8 @@ import numpy as np
 from quietmark.club import limits
 from quietmark.club.feed.source import PACKET_S, Packet, Source, describe
 from quietmark.errors import Refusal
+from quietmark.readers.axes import TO_DPS, TO_G, unit_key
 from quietmark.readers.files import listed
-from quietmark.readers.imu import TO_DPS, TO_G
-from quietmark.readers.layout import key
 
 _FIND_S = 5.0
 _JITTER_S = 0.1
@@ -95,7 +94,7 @@ def _choose(name: str, labels: Sequence[str], wanted: Sequence[str] | None) -> l
 def _imu_scales(name: str, stated: Sequence[str], given: Sequence[str] | None) -> np.ndarray:
     units = [unit for unit in given for _ in "xyz"] if given else stated
     tables = [TO_DPS] * 3 + [TO_G] * 3
-    scales = [table.get(key(unit)) for table, unit in zip(tables, units, strict=False)]
+    scales = [table.get(unit_key(unit)) for table, unit in zip(tables, units, strict=False)]
     if len(units) != 6 or None in scales:
         raise Refusal(
             f"The outlet {name} does not say that it is a gyroscope's x, y, z and then an "

@@ -13,7 +13,7 @@ import numpy as np
 from quietmark.club import limits
 from quietmark.club.feed.source import PACKET_S, Packet, Source, describe, rate_of
 from quietmark.errors import Refusal
-from quietmark.readers.imu import GRAVITY_MS2
+from quietmark.readers.axes import GRAVITY_MS2
 
 _SCALES = {"gyroscope": math.degrees(1), "accelerometer": 1 / GRAVITY_MS2}
 _SAMPLES_TO_LEARN_FROM = 50

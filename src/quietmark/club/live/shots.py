@@ -13,8 +13,10 @@ from quietmark.core.model import Model
 from quietmark.errors import Refusal
 from quietmark.readers.signals import IMU_COLUMNS
 from quietmark.shot import live
-from quietmark.shot.feedback import Coach
+from quietmark.shot.feedback import Coach, Shot
+from quietmark.shot.gyroscope import FROZEN_S
 from quietmark.shot.motion import LONGEST_GAP_S, mounting_matrix
+from quietmark.shot.verdict import verdict
 
 _OPTIONS = {"discipline", "distance_m", "mounting", "warn"}
 _ADVICE = {
@@ -27,7 +29,7 @@ _TILTED = "A shock came while the gun was not level. If it was a shot, check the
 class ShotSense:
     task = "shot"
     columns: Sequence[str] = IMU_COLUMNS
-    frozen_s = 0.25
+    frozen_s = FROZEN_S
 
     def __init__(self, start: Start, models: Mapping[str, Model]) -> None:
         self.options = start.model_dump(include=_OPTIONS, exclude_none=True)
@@ -92,20 +94,19 @@ def _notes(coach: Coach) -> list[str]:
 
 def _worded(events: Sequence[live.Event]) -> list[Event]:
     worded = [event.model_dump() for event in events]
-    for event in worded:
-        if event["kind"] != "aiming":
-            event["text"] = _verdict(event["shot"]) if event["kind"] == "shot" else _TILTED
+    for event, plain in zip(events, worded, strict=True):
+        if event.kind != "aiming":
+            plain["text"] = _in_words(event.shot) if event.kind == "shot" else _TILTED
     return worded
 
 
-def _verdict(shot: Event) -> str:
-    faults = " and ".join(fault for name, (fault, _) in _ADVICE.items() if shot[name])
-    if not faults and None in (shot[name] for name in _ADVICE):
-        return "Not judged: the sensor sent too little before it."
-    sentences = [f"{(faults or 'clean').capitalize()}."]
-    if shot["steadiness_percent"] is not None:
-        sentences.append(f"Steady {shot['steadiness_percent']:.0f}%.")
-    if shot["score_interval"]:
-        low, high = shot["score_interval"]
-        sentences.append(f"Expected score {shot['expected_score']:.1f} ({low:g} to {high:g}).")
+def _in_words(shot: Shot) -> str:
+    sentences = [f"{verdict(shot).capitalize()}."]
+    if shot.movement_error is None and shot.reason:
+        sentences.append(shot.reason)
+    if shot.steadiness_percent is not None:
+        sentences.append(f"Steady {shot.steadiness_percent:.0f}%.")
+    if shot.score_interval:
+        low, high = shot.score_interval
+        sentences.append(f"Expected score {shot.expected_score:.1f} ({low:g} to {high:g}).")
     return " ".join(sentences)

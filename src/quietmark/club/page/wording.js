@@ -2,6 +2,8 @@
 
 const LABELS = {
   channel: "EOG channel",
+  check_releases: "Check the releases",
+  columns: "Columns",
   discipline: "Discipline",
   distance_m: "Distance (m)",
   element: "Jump",
@@ -19,7 +21,7 @@ const LABELS = {
   targets: "Scores",
   warn: "Warning",
 };
-const OPTION = /(?<![\w-])--([a-z]+(?:-[a-z]+)*)(?: NAME\S*[^\s.])?/g;
+const OPTION = /(?<![\w-])--(?:no-)?([a-z]+(?:-[a-z]+)*)(?: NAME\S*[^\s.])?/g;
 // What only someone at a terminal can follow.
 const COMMAND_SENTENCE = /(^|(?<=\.) )[^.`]*(`[^`]*`[^.`]*)+\./g;
 
@@ -29,6 +31,7 @@ export function labelOf(option) {
 
 export function plain(text) {
   return text
+    .replace(/Give --releases in seconds(.*?); if these are right, --no-/, "Give them in seconds$1; if these are right, turn off --")
     .replace(/give --releases/g, "mark the releases on the trace")
     .replace(/a qe_onset_s column in the --releases table/, "dragging the line on the trace")
     .replace(COMMAND_SENTENCE, "")
