@@ -33,7 +33,8 @@ lock: $(READY)  ## Pin again after a change to the dependencies
 setup: $(READY)
 
 $(READY): pyproject.toml requirements.lock
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Quietmark needs Python 3.11 or newer: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14) and "Quietmark needs Python 3.11, 3.12 or 3.13: make PYTHON=python3.13")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.platform == "win32" and "On Windows, run this in WSL.")'
 	@echo "Installing the libraries in $(VENV) (about 3 GB, once)"
 	@test -x $(VENV)/bin/python || $(PYTHON) -m venv $(VENV)
 	@$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)

@@ -7,8 +7,9 @@ from filelock import FileLock
 from hypothesis import settings
 
 import quietmark  # noqa: F401  (turns the libraries' usage reports off)
+from tests import offline
 from tests.compose import DOT_ENV, from_compose
-from tests.workbench import Workbench, free_port, install_darts
+from tests.workbench import Workbench, free_port, install_darts, skip_unless_in_ci
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -16,10 +17,11 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def real_data():
-    default = Path(__file__).parents[2] / "shared" / "data"
+    above = [each / "shared" / "data" for each in Path(__file__).parents[1:]]
+    default = next(filter(Path.is_dir, above), above[1])
     folder = Path(os.environ.get("QUIETMARK_REAL_DATA", default))
     if not folder.is_dir():
-        pytest.skip("the public recordings are absent: set QUIETMARK_REAL_DATA")
+        skip_unless_in_ci("the public recordings are absent: set QUIETMARK_REAL_DATA")
     return folder.resolve()
 
 
@@ -53,7 +55,11 @@ def smoke(built_once):
         with workbench.params() as params:
             params["profile"] = "smoke"
         workbench.commit()
-        (folder / "repro.log").write_text(workbench.run("dvc", "repro"))
+        command = offline.watched(folder / "network.log") if offline.is_possible() else []
+        behind_a_proxy = Workbench(
+            workbench.root, workbench.environment | offline.surroundings(folder)
+        )
+        (folder / "repro.log").write_text(behind_a_proxy.run(*command, "dvc", "repro"))
 
     return Workbench.at(built_once("smoke", build) / "workspace")
 

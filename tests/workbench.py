@@ -14,6 +14,7 @@ from pathlib import Path
 import httpx
 import numpy as np
 import psutil
+import pytest
 import yaml
 
 CHECKOUT = Path(__file__).parents[1]
@@ -36,7 +37,7 @@ class Workbench:
         inherited = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("MLFLOW_", "PREFECT_", "DVC_", "DASK_", "AWS_", "GIT_"))
+            if not name.startswith(("MLFLOW_", "PREFECT_", "DVC_", "DASK_", "AWS_", "GIT_", "TF_"))
         }
         own = {
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
@@ -181,6 +182,10 @@ def write_throws(folder, athletes, first=0):
         rows.append(f"{number}.csv,Athlete {number},{number}-m.csv")
     (folder / "study.csv").write_text("\n".join(rows))
     return folder / "study.csv"
+
+
+def skip_unless_in_ci(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def free_port():

@@ -1,10 +1,10 @@
-import os
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.club.service import KEY, Samples, started
+from tests.workbench import skip_unless_in_ci
 
 
 @pytest.fixture(scope="session")
@@ -22,7 +22,7 @@ def club(smoke, tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+        skip_unless_in_ci("Chromium is not on PATH")
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         flags = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]

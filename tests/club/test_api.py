@@ -130,7 +130,7 @@ def test_the_lab_takes_the_export_which_holds_only_what_was_reviewed(club, sampl
     impacts = pd.read_csv(samples.imu.labels("impacts"))
     assert list(drafts["shot"][0].labels["impacts"].x_mm) == pytest.approx(list(impacts.x_mm))
     assert drafts["goe"][0].details["goe"] == -2
-    assert drafts["goe"][0].files[0].read_bytes() == samples.clip.files[0].read_bytes()
+    assert (drafts["goe"][0].domain, drafts["goe"][0].simulated) == ("2a", True)
 
 
 def test_an_unreviewed_release_of_the_models_is_no_label():

@@ -6,7 +6,7 @@ import pytest
 
 from quietmark.club.drift import find_drift
 from quietmark.club.history.database import MIGRATIONS, migrate, transaction
-from quietmark.club.history.records import Attachment, Details, Result, Summary
+from quietmark.club.history.records import Attachment, Details, Note, Result, Summary
 from quietmark.club.history.store import DATABASE_FILE, History
 from quietmark.errors import Refusal
 from tests.club.service import everything_in
@@ -14,8 +14,11 @@ from tests.club.service import everything_in
 
 def keep(history, athlete, secret="", inputs=(), facts=None):
     with history.scratch() as folder:
-        (file := folder / "signal.csv").write_text(f"signal {secret}")
-        recording_id = history.add(folder, [file], "shot", facts or {}, {}, {}, athlete)
+        (folder / "signal.csv").write_text(f"signal {secret}")
+        note = Note(
+            task="shot", date="2026-01-01", athlete=athlete, files=["signal.csv"], facts=facts or {}
+        )
+        recording_id = history.add(folder, note)
     summary = Summary(
         series="",
         measures={},
@@ -36,7 +39,7 @@ def test_a_deleted_athlete_leaves_no_byte_behind(tmp_path):
     history = History(tmp_path)
     keep(history, "Zoë Quill", "first-secret")
     stays = keep(history, "Ana", "kept")
-    keep(history, "zoë quill", "second-secret")
+    keep(history, "zoe\u0308 quill", "second-secret")
     assert [each.recordings for each in history.athletes()] == [1, 2]
     assert b"Quill" in everything_in(tmp_path)
 
@@ -54,13 +57,16 @@ def test_a_misspelt_name_goes_with_its_last_recording(tmp_path):
     assert b"Misspelt" not in everything_in(tmp_path)
 
 
-def test_a_start_removes_what_a_killed_service_left(tmp_path):
+def test_a_start_removes_half_an_upload_and_nothing_else(tmp_path):
     history = History(tmp_path)
     keep(history, "Ana", "kept")
-    (history.new_scratch() / "half.csv").write_text("orphan")
-    shutil.copytree(history.new_scratch().parent, tmp_path / "recordings" / "unlisted")
-    History(tmp_path).sweep()
-    assert b"orphan" not in everything_in(tmp_path)
+    with history.scratch() as folder:
+        (folder / "half.csv").write_text("orphan")
+        shutil.copytree(folder, tmp_path / "recordings" / "mine")
+        History(tmp_path).sweep()
+        assert not folder.exists()
+    history.delete_recording(keep(history, "Ana"))
+    assert (tmp_path / "recordings" / "mine" / "half.csv").exists()
     assert b"signal kept" in everything_in(tmp_path)
 
 

@@ -138,6 +138,29 @@ def test_an_eog_stream_times_the_eye_and_each_marked_release(club, samples):
     assert kept["attachments"] == {"releases": "releases.csv"}
 
 
+def test_one_dead_channel_does_not_silence_the_other(club, samples):
+    with club.sensor(samples.arrows.start | {"channels": 2}, athlete="One eye") as sensor:
+        for seq, (rows, releases_s) in enumerate(samples.arrows.packets()):
+            sensor.send(seq, [[row[0], None, row[1]] for row in rows], releases_s)
+            if shots := live_shots(sensor.events):
+                break
+        kept = club.post(f"recordings/{sensor.end()['recording']}/analysis")
+    assert (
+        shots[0]["quality"]
+        == kept["details"]["answer"]["shots"][0]["quality"]
+        == "one channel lost"
+    )
+
+
+def test_a_shot_has_one_verdict_live_and_as_a_file(club, samples):
+    with club.sensor(samples.shots.start, athlete="Twice", warn=True) as sensor:
+        for seq, packet in enumerate(samples.shots.packets()):
+            sensor.send(seq, *packet)
+        rows = club.post(f"recordings/{sensor.end()['recording']}/analysis")["details"]["rows"]
+    said = [event["text"].split(".")[0].lower() for event in sensor.of_kind("shot")]
+    assert said == [row["feedback"] for row in rows]
+
+
 def test_deleting_an_athlete_also_forgets_their_open_stream(club, samples):
     with club.sensor(samples.shots.start, athlete="Leaving") as sensor:
         sensor.send(0, noise(0).tolist())

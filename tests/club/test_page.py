@@ -114,6 +114,20 @@ def test_shots_with_typed_and_imported_scores_then_the_history(page, club, sampl
     expect(page.get_by_text(name)).to_have_count(0)
 
 
+def test_an_unknown_table_asks_for_its_columns_and_then_its_discipline(page, club, samples):
+    table = pd.read_csv(samples.imu.files[0], comment="#")
+    drop(page, "logger.csv", table.to_csv(index=False, header=False).encode())
+    press(page, "Shots")
+    for number, name in enumerate(table, 1):
+        page.get_by_label(f"column {number}").select_option(f"{name}={number}")
+    press(page, "Use these columns")
+    expect(page.get_by_role("heading", name="Which discipline is this?")).to_be_visible()
+    page.get_by_label("Discipline").first.select_option("air-pistol-10m")
+    press(page, "Analyse")
+    expect(page.locator(".report")).to_contain_text("5 shot(s), air-pistol-10m")
+    expect(page.get_by_role("heading", name="Which discipline is this?")).to_have_count(0)
+
+
 def test_a_jump_from_its_frames_to_its_air_time(page, club, samples):
     page.locator("input[type=file]").set_input_files(samples.clip.files)
     expect(page.get_by_text(re.compile(r"Frame \d+ of"))).to_be_visible()

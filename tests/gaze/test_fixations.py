@@ -65,3 +65,15 @@ def test_agreement_with_the_coders_of_lund_2013(real_data):
     trials = list(benchmark["lund_trials"](real_data))
     for coder in ("MN", "RA"):
         assert benchmark["against"](trials, benchmark["detected"], coder)["value"] >= 0.78
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_scattered_loss_splits_no_fixation(seed):
+    time_s = np.arange(600) / 60
+    x_deg = np.interp(time_s % 1, [0, 0.46, 0.5, 0.96, 1], [0, 0, 10, 10, 0])
+    xy_deg = np.column_stack([x_deg, x_deg / 2])
+    whole = detect_fixations(time_s, xy_deg, 60)
+    xy_deg[np.random.default_rng(seed).random(600) < 0.2] = np.nan
+    holed = detect_fixations(time_s, xy_deg, 60)
+    assert len(holed) == len(whole) == 20
+    assert np.diff(holed).sum() == pytest.approx(np.diff(whole).sum(), rel=0.03)

@@ -24,7 +24,7 @@ def number_of(frames):
     return np.round((middle - 20) / 3).astype(int).tolist()
 
 
-def write(path, time_s, codec="libx264", rate=30, rotation=0, tags=None):
+def write(path, time_s, codec="libx264", rate=30, rotation=0, tags=None, **flips):
     flags = {"movflags": "use_metadata_tags"} if tags else {}
     with av.open(str(path), "w", options=flags) as container:
         container.metadata.update(tags or {})
@@ -33,8 +33,8 @@ def write(path, time_s, codec="libx264", rate=30, rotation=0, tags=None):
         stream.width, stream.height, stream.bit_rate = 64, 48, 2_000_000
         tick = Fraction(1, rate if path.suffix == ".avi" else 12000)
         stream.codec_context.time_base = tick
-        if rotation:
-            stream.set_display_rotation(rotation)
+        if rotation or flips:
+            stream.set_display_rotation(rotation, **flips)
         for number, moment_s in enumerate(time_s):
             frame = av.VideoFrame.from_ndarray(numbered(number), format="rgb24")
             frame.pts, frame.time_base = round(moment_s / tick), tick
@@ -62,6 +62,19 @@ def test_the_frames_asked_for_come_back(tmp_path, name, codec, rate):
     assert clip.duration_s == pytest.approx(60 / rate, rel=0.002)
     for wanted in ([0, 1, 2, 30], [59, 41, 41, 47], [39], list(range(60))):
         assert number_of(read_frames(clip, np.array(wanted) / rate, 64)) == wanted
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+@pytest.mark.parametrize("flips", [{"hflip": True}, {"vflip": True}])
+def test_a_mirrored_clip_is_shown_as_a_player_shows_it(tmp_path, rotation, flips):
+    def first_frame(name, **display):
+        clip = read_clip(write(tmp_path / name, np.arange(5) / 30, **display))
+        return read_frames(clip, np.array([0.1]), 64)[0]
+
+    # FFmpeg's own rule: turned anticlockwise first, and then flipped.
+    turned = np.rot90(first_frame("plain.mp4"), rotation // 90)
+    wanted = np.flip(turned, axis=1 if "hflip" in flips else 0)
+    np.testing.assert_array_equal(first_frame("a.mp4", rotation=rotation, **flips), wanted)
 
 
 def test_a_variable_frame_rate_keeps_its_times(tmp_path):

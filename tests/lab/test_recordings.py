@@ -5,9 +5,11 @@ from collections import Counter
 
 import pytest
 
+from quietmark.core.recording import Recording
 from quietmark.errors import Refusal
 from quietmark.lab.intake import read_study
 from quietmark.lab.job import Job
+from quietmark.lab.manifest import Manifest
 from quietmark.workspace import Workspace
 from tests.workbench import write_throws
 
@@ -44,6 +46,31 @@ def test_adding_is_all_or_nothing_and_catches_copies(new_darts, tmp_path):
 
     shutil.rmtree(workbench.root / "data/raw/throws" / stored[0]["id"])
     assert "dvc pull" in workbench.run("dvc", "repro", fails=True)
+
+
+def test_replacing_labels_keeps_the_exclusion_and_the_date(new_darts, tmp_path):
+    inbox = write_throws(tmp_path / "inbox", 2).parent
+    add(new_darts, inbox / "0.csv", "A", inbox / "0-m.csv", "--date", "2026-03-01")
+    (stored,) = new_darts.json("recordings")
+    new_darts.run("quietmark", "exclude", stored["id"], "--reason", "loose sensor")
+    add(new_darts, inbox / "0.csv", "A", inbox / "1-m.csv", "--replace")
+    recording = Recording.open(new_darts.root / "data/raw/throws" / stored["id"])
+    assert (recording.about.excluded, str(recording.about.date)) == ("loose sensor", "2026-03-01")
+
+
+def test_two_clones_spellings_are_one_athlete_on_one_side(new_darts, tmp_path):
+    new_darts.run("quietmark", "add", "darts", "--from", write_throws(tmp_path / "inbox", 6))
+    recordings = [
+        Recording.open(each.with_suffix("")) for each in new_darts.root.glob("data/raw/*/*.dvc")
+    ]
+    one, other = (next(r for r in recordings if r.about.side == side) for side in ("train", "test"))
+    for each, name in ((one, "Zo\u00eb"), (other, "ZOE\u0308\u200b")):
+        Recording(each.folder, each.about.model_copy(update={"athlete": name})).write_about()
+    new_darts.run("dvc", "repro", "validate@darts")
+    (data_set,) = Manifest.read(Job(Workspace(new_darts.root), "darts")).data_sets
+    own = [each for each in data_set.entries if each.athlete.lower().startswith("zo")]
+    assert len(own) == 2
+    assert len({(each.athlete, each.side) for each in own}) == 1
 
 
 def test_real_recordings_take_over_and_can_be_traced_and_withdrawn(darts, tmp_path):

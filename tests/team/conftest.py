@@ -12,14 +12,14 @@ import boto3
 import pytest
 
 from tests.compose import KEYS, from_compose
-from tests.workbench import CHECKOUT, free_port, wait_for
+from tests.workbench import CHECKOUT, free_port, skip_unless_in_ci, wait_for
 
 
 def program(name):
     folders = [CHECKOUT / "build/tools/bin", *Path("/usr/lib/postgresql").glob("*/bin")]
     found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, folders)]))
     if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+        skip_unless_in_ci(f"{name} is not installed")
     return found
 
 

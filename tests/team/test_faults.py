@@ -7,10 +7,12 @@ import signal
 import sys
 from collections import Counter
 
+import psutil
 import pytest
 
 from quietmark.core.hashing import hash_folder
-from tests.workbench import end, free_port, write_throws
+from quietmark.processes import is_alive
+from tests.workbench import end, free_port, wait_for, write_throws
 
 
 @pytest.fixture
@@ -49,6 +51,15 @@ def test_kill_9_in_every_stage(fresh, darts, tmp_path):
     # Only the piece that was cut short is done again.
     for event in ("fit", "preprocess"):
         assert done[event] == unbroken[event] + 1
+
+
+def test_a_stage_ends_when_dvc_alone_is_killed(fresh):
+    process, stage_pid, hold = fresh.hold_at("fit", 1)
+    stage = psutil.Process(stage_pid)
+    process.kill()
+    wait_for(lambda: not is_alive(stage), timeout_s=10)
+    hold.unlink()
+    process.wait()
 
 
 def test_a_dask_worker_dies(fresh, darts):

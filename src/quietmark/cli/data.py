@@ -176,4 +176,20 @@ def purge(athlete: str, yes: bool) -> None:
     click.echo(f"Deleted {counts}. Next: dvc repro, and clear DVC's copies. {_STEPS}")
 
 
-COMMANDS = [init, add, recordings, exclude, withdraw, purge]
+@click.command()
+def migrate() -> None:
+    """Put right the labels in data/raw that an earlier version stored wrongly."""
+    from quietmark.lab import intake
+    from quietmark.lab.job import all_jobs
+    from quietmark.workspace import Workspace
+
+    mended = [each for job in all_jobs(Workspace.require()) for each in intake.migrate(job)]
+    print_table([_row(recording) for recording in mended])
+    click.echo(
+        f"\nPut right the labels of {len(mended)} recording(s). Next: git add data/raw"
+        if mended
+        else "Every recording is up to date."
+    )
+
+
+COMMANDS = [init, add, recordings, exclude, migrate, withdraw, purge]

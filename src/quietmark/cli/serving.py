@@ -1,7 +1,6 @@
 """The commands that package and run the club's service, and export from it."""
 
 import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -92,7 +91,7 @@ def serve(tag: str | None, host: str, port: int, data: Path | None) -> None:
 @data_option
 def export(folder: Path, data: Path | None) -> None:
     """Write the recordings that a coach labelled to FOLDER, for `quietmark add`."""
-    from quietmark.club.export import gather_study
+    from quietmark.club.export import README_FILE, write_study
     from quietmark.club.history.store import DATABASE_FILE, History
 
     data = _data_folder(data)
@@ -100,19 +99,19 @@ def export(folder: Path, data: Path | None) -> None:
         raise Refusal(f"{data} holds no history. Name the service's folder with --data.")
     if folder.exists() and any(folder.iterdir()):
         raise Refusal(f"{folder} is not empty. Name a new folder.")
-    study = gather_study(History(data))
-    for name, source in study.files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        if isinstance(source, Path):
-            shutil.copyfile(source, folder / name)
-        else:
-            (folder / name).write_bytes(source)
+    folder.mkdir(parents=True, exist_ok=True)
+    study = write_study(History(data), folder)
     for task, count in study.recordings.items():
         print_line(
             f"{count} recording(s). In the lab: quietmark add {task} --from {folder / task}.csv"
         )
-    if study.left_out or not study.recordings:
-        print_line(f"{study.left_out} left out, as they have no athlete or no labels, or repeat.")
+    for reason in study.reasons():
+        print_line(reason)
+    print_line(
+        f"Names, places and the devices' own files stay at the club: see {folder / README_FILE}"
+        if study.recordings
+        else "No recording has both an athlete and labels yet."
+    )
 
 
 COMMANDS = [package, serve, export]

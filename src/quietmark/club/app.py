@@ -1,6 +1,5 @@
 """The routes, and the one place where errors become responses."""
 
-import errno
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -13,8 +12,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from quietmark import __version__
-from quietmark.club.errors import DISK_FULL, explain
-from quietmark.club.routes import analysis, athletes, live, page, recordings
+from quietmark.club.errors import DISK_FULL, NO_ROOM, explain
+from quietmark.club.routes import analysis, athletes, found, live, page, recordings
 from quietmark.club.state import open_club
 from quietmark.errors import Refusal
 
@@ -39,7 +38,8 @@ def create_app(champions: Path) -> FastAPI:
         redoc_url=None,
         responses={"4XX": {"model": Error, "description": "The cause and the remedy"}},
     )
-    for router in (analysis.create_router(), recordings.router, athletes.router, live.router):
+    history = (recordings.router, found.router, athletes.router)
+    for router in (analysis.create_router(), *history, live.router):
         app.include_router(router, prefix="/api")
     app.include_router(page.router, include_in_schema=False)
     for kind in (Refusal, HTTPException, RequestValidationError, ValidationError, OSError):
@@ -55,7 +55,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
     elif isinstance(error, RequestValidationError | ValidationError):
         status, message = 422, explain(error.errors())
     elif isinstance(error, OSError):
-        if error.errno != errno.ENOSPC:
+        if error.errno not in NO_ROOM:
             raise error
         status, message = 507, DISK_FULL
     else:

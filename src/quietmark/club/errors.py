@@ -1,11 +1,14 @@
 """Refusals that HTTP has a status of their own for. Any other is a 422."""
 
+import errno
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from quietmark.errors import Refusal
 
-DISK_FULL = "The disk is full. Free some space, and try again."
+DISK_FULL = "The disk is full. Delete some recordings or free other space, and try again."
+GONE = "There is no such {}. It may have been deleted."
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Missing(Refusal):

@@ -13,9 +13,13 @@ from pydantic_core import from_json, to_json
 
 from quietmark import api
 from quietmark.club import previews, samples, trends
+from quietmark.club.errors import NO_ROOM
+from quietmark.club.export import plain_copy
 from quietmark.club.history.records import Details, Result, Summary
 from quietmark.club.limits import MB
-from quietmark.club.sports import sport_of
+from quietmark.club.sports import paired_impacts, sport_of
+from quietmark.club.tables import to_csv
+from quietmark.core.analysis import Answer
 from quietmark.core.catalogue import load_analysis, task_names
 from quietmark.core.model import Model
 from quietmark.errors import Refusal
@@ -34,7 +38,25 @@ def answer(task: str, files: list[str], options: Mapping[str, Any]) -> str:
 
 
 def result(task: str, files: list[str], options: Mapping[str, Any], guesses: list[float]) -> Result:
-    found = api.analyse(task, files, _models, options)
+    return _result(task, api.analyse(task, files, _models, options), guesses)
+
+
+def upright_result(
+    task: str,
+    files: list[str],
+    options: Mapping[str, Any],
+    answer: Mapping[str, Any],
+) -> Result:
+    """A SCATT file's result the right way up, with the predictions that it had."""
+    from quietmark.shot.analysis import with_predictions_of
+
+    found = with_predictions_of(answer, api.analyse(task, files, {}, options))
+    upright = _result(task, found, [])
+    upright.typed_scores = to_csv(paired_impacts(upright.details.answer))
+    return upright
+
+
+def _result(task: str, found: Answer, guesses: list[float]) -> Result:
     content, model = from_json(found.model_dump_json()), found.model
     series, measures = sport_of(task).measure(content)
     return Result(
@@ -90,7 +112,17 @@ def _no_recording(file: str, kind: str) -> Refusal:
 
 _JOBS: dict[str, Callable[..., Any]] = {
     job.__name__: job
-    for job in (answer, result, identify, previews.trace, previews.frame_times, previews.frame)
+    for job in (
+        answer,
+        result,
+        upright_result,
+        identify,
+        plain_copy,
+        previews.columns,
+        previews.trace,
+        previews.frame_times,
+        previews.frame,
+    )
 } | {"sample": samples.unpack, "sample_stream": samples.stream, "trends": trends.render}
 
 
@@ -102,7 +134,9 @@ def _run(line: bytes) -> dict[str, Any]:
         return {"refusal": str(refusal)}
     except MemoryError:
         return {"refusal": "The recording does not fit in memory. Give a shorter stretch of it."}
-    except Exception:
+    except Exception as error:
+        if getattr(error, "errno", None) in NO_ROOM:
+            return {"disk_is_full": True}
         traceback.print_exc()
         return {"fault": True}
 

@@ -18,5 +18,9 @@ MESSAGE_BYTES = 250_000
 PACKET_ROWS = 1_000
 STREAM_ROWS = 2_000_000
 STREAM_IDLE_S = 120
+# After the service stopped, a sensor that is back by then continues its recording.
+RETURN_S = 3600
+# Of one stream, held in memory while the disk is full.
+UNWRITTEN_BYTES = 20 * MB
 START_S = 10
 ONE_SHOT_ROWS = 10_000

@@ -1,4 +1,4 @@
-"""What the page shows while the coach marks a recording: an EOG trace, and a clip's frames."""
+"""What the page shows while the coach marks a recording: a trace, frames or a table's columns."""
 
 import base64
 import io
@@ -52,6 +52,12 @@ def trace(
         "channels": names,
         "values": values.tolist(),
     }
+
+
+def columns(file: str) -> list[dict[str, Any]]:
+    from quietmark.readers.table import read_table
+
+    return [{"heading": name, "cells": cells} for name, cells in read_table(file).preview()]
 
 
 def frame_times(file: str) -> list[float]:

@@ -34,6 +34,11 @@ class Sport:
     guesses: Callable[[Json], list[float]] = lambda answer: []
     # None while nobody has labelled the recording.
     labels: Callable[[Recording, Json], Labels | None] = lambda recording, answer: None
+    # Why a recording without labels is not exported, and what the lab should know of the others.
+    lacking: str = "its sport has no labels"
+    export_note: str = ""
+    # What a column of a table can be said to be, in a coach's words, by its plain name.
+    columns: Mapping[str, str] = field(default_factory=dict)
     # For a sample: each option's label table in the simulator's folder, and the columns to keep.
     sample_tables: Mapping[str, tuple[str, list[str]]] = field(default_factory=dict)
 
@@ -87,16 +92,19 @@ def _setting(series: Json) -> str:
     return name if is_named else f"{name} at {distance_m:g} m"
 
 
-def _shot_labels(recording: Recording, answer: Json) -> Labels | None:
-    """Only this shooter's impacts, as a target's export may hold a whole range's."""
-    rows = [
+def paired_impacts(answer: Json) -> list[dict[str, Any]]:
+    """Only this shooter's, as a target's export may hold a whole range's."""
+    return [
         {"fired_s": shot["fired_s"]} | {name: impact[name] for name in ("x_mm", "y_mm", "score")}
         for shot in answer["shots"]
         if (impact := shot["impact"])
     ]
-    if not rows:
+
+
+def _shot_labels(recording: Recording, answer: Json) -> Labels | None:
+    if not (rows := paired_impacts(answer)):
         return None
-    return Labels(rows if "targets" in recording.attachments else [], {"shooter": ""})
+    return Labels(rows if "targets" in recording.attachments else [])
 
 
 def _measure_jump(answer: Json) -> tuple[str, dict[str, float | None]]:
@@ -110,6 +118,22 @@ def _jump_labels(recording: Recording, answer: Json) -> Labels | None:
     return Labels(options={"goe": recording.mark})
 
 
+_TIME_COLUMNS = {
+    "time_s": "Time (seconds, or time of day)",
+    "time_ms": "Time (milliseconds)",
+    "time_us": "Time (microseconds)",
+}
+_MOTION_COLUMNS = {
+    f"{sensor}_{axis}_{unit}": f"{title} {axis} ({unit_title})"
+    for sensor, title, unit, unit_title in (
+        ("gyro", "Gyroscope", "dps", "degrees/s"),
+        ("gyro", "Gyroscope", "rad_s", "radians/s"),
+        ("acc", "Acceleration", "g", "g"),
+        ("acc", "Acceleration", "ms2", "m/s²"),
+    )
+    for axis in "xyz"
+} | {"x_mm": "Aim, to the right (mm)", "y_mm": "Aim, upwards (mm)"}
+
 _SPORTS = {
     "quiet-eye": Sport(
         title="Quiet Eye",
@@ -118,6 +142,9 @@ _SPORTS = {
         measure=_measure_quiet_eye,
         guesses=_guessed_releases,
         labels=_quiet_eye_labels,
+        lacking="no arrow is confirmed",
+        columns=_TIME_COLUMNS
+        | {"heog": "EOG (horizontal)", "veog": "EOG (vertical)", "release": "Release switch"},
         sample_tables={"releases": ("shots", ["release_s"])},
     ),
     "shot": Sport(
@@ -126,7 +153,16 @@ _SPORTS = {
         tables={"score": "targets", "x_mm": "targets", "fired_s": "fired"},
         measure=_measure_shots,
         labels=_shot_labels,
+        lacking="no shot has a score",
+        columns=_TIME_COLUMNS | _MOTION_COLUMNS,
         sample_tables={"targets": ("impacts", [])},
     ),
-    "goe": Sport(title="Jump", kinds=("video",), measure=_measure_jump, labels=_jump_labels),
+    "goe": Sport(
+        title="Jump",
+        kinds=("video",),
+        measure=_measure_jump,
+        labels=_jump_labels,
+        lacking="it needs both marks and the coach's own grade",
+        export_note="Where a clip's element is Unnamed, first write its ISU code in goe.csv.",
+    ),
 }

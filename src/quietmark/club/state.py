@@ -3,7 +3,7 @@
 import asyncio
 import gc
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,6 +15,7 @@ from quietmark.club import home
 from quietmark.club.desk import Desk
 from quietmark.club.history.store import History
 from quietmark.club.worker import Worker
+from quietmark.errors import Refusal
 
 if TYPE_CHECKING:
     from quietmark.club.live.hub import Hub
@@ -36,24 +37,34 @@ class Club:
 async def open_club(champions: Path) -> AsyncIterator[Club]:
     # Not at the top: BentoML's supervisor imports this module too, and needs none of these.
     from quietmark.club.live.hub import Hub
+    from quietmark.club.live.keeper import Keeper
     from quietmark.workspace import open_models
 
     models = open_models(champions)
     history = History(home.data_folder())
+    keeper = Keeper(history)
+    keeper.recover()
     history.sweep()
     worker = Worker(champions)
     try:
         desk = Desk(history, worker)
-        hub = Hub(models, history, desk)
+        hub = Hub(models, keeper, desk)
         samples = {path.name: path for path in sorted(champions.parent.glob("samples/*"))}
         # A full collection of the libraries' objects would stop every lane for 50 ms or more.
         gc.freeze()
-        clock = asyncio.create_task(hub.run())
+        chores = [asyncio.create_task(each) for each in (hub.run(), _put_upright(history, desk))]
         yield Club(models, samples, home.load_key(history.folder), history, worker, desk, hub)
-        clock.cancel()
+        for chore in chores:
+            chore.cancel()
         await hub.close()
     finally:
         worker.close()
+
+
+async def _put_upright(history: History, desk: Desk) -> None:
+    for recording_id in history.mirrored():
+        with suppress(Refusal):
+            await asyncio.to_thread(desk.recording, recording_id)
 
 
 async def _club(connection: HTTPConnection) -> Club:

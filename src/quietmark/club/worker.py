@@ -14,7 +14,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from quietmark.club import limits
-from quietmark.club.errors import Busy
+from quietmark.club.errors import DISK_FULL, Busy, DiskFull
 from quietmark.core.catalogue import PACKAGE_FOLDER
 from quietmark.errors import Refusal
 
@@ -49,6 +49,8 @@ class Worker:
             self._places.release()
         if "refusal" in reply:
             raise Refusal(reply["refusal"])
+        if "disk_is_full" in reply:
+            raise DiskFull(DISK_FULL)
         if "fault" in reply:
             raise RuntimeError(f"The job {job} failed; its trace is above.")
         return reply["value"]

@@ -75,11 +75,19 @@ class Recording:
     def labels(self, name: str) -> Path:
         return self.folder / f"{name}.csv"
 
+    def write_labels(self, name: str, table: pd.DataFrame) -> None:
+        self._replace(self.labels(name), table.to_csv(index=False, lineterminator="\n"))
+
     def write_about(self) -> None:
         content = self.about.model_dump(mode="json", exclude_none=True)
-        (self.folder / ABOUT_FILE).write_text(
-            yaml.safe_dump(content, sort_keys=False, allow_unicode=True), encoding="utf-8"
-        )
+        text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+        self._replace(self.folder / ABOUT_FILE, text)
+
+    def _replace(self, path: Path, text: str) -> None:
+        """Whole or not at all, and never through a link into DVC's cache."""
+        draft = self.folder.with_name(f".partial-{self.id}-{path.name}")
+        draft.write_bytes(text.encode())
+        draft.replace(path)
 
 
 @dataclass(frozen=True)
@@ -122,6 +130,6 @@ class Draft:
         )
         recording = Recording(folder, about)
         for name, table in self.labels.items():
-            table.to_csv(recording.labels(name), index=False, lineterminator="\n")
+            recording.write_labels(name, table)
         recording.write_about()
         return recording

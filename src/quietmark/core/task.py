@@ -126,6 +126,9 @@ class Task(Protocol):
 
     Each `settings` is that stage's block of `params.yaml`, as an instance of the class that
     `blocks` gives for it. Importing the module must not import a training library.
+
+    A task may also have `mended_labels(recording)`: by name, the label tables that an earlier
+    version stored wrongly, put right. `quietmark migrate` writes them.
     """
 
     name: str

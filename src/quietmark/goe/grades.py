@@ -7,6 +7,8 @@ import numpy as np
 from quietmark.errors import Refusal
 
 DEFAULT_ELEMENT = "2A"
+# For a club's clip of which nobody said which jump it is. It must not teach any jump's model.
+UNNAMED = "unnamed"
 # One judge against the trimmed mean of the other eight, on 1,505 real solo double axels.
 # `python benchmarks/real/goe.py` measures it again.
 JUDGE_RMSE = 0.69
@@ -30,6 +32,8 @@ def jumps_in(code: str) -> list[str]:
 
 def domain_of(code: str) -> str:
     """`3Lz!+3T<` belongs to the model `goe-3lz-3t`."""
+    if code.casefold() == UNNAMED:
+        return UNNAMED
     if not (jumps := jumps_in(code)):
         raise Refusal(f"{code!r} is not a jump's ISU code. Give one such as 2A, 3Lz or 3F+3T.")
     return "-".join(jumps)

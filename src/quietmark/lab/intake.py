@@ -1,4 +1,4 @@
-"""`quietmark add` and `exclude`: check recordings, store them in `data/raw`, and track them."""
+"""`quietmark add`, `exclude` and `migrate`: check recordings, store them, and track them."""
 
 import datetime
 import math
@@ -16,7 +16,7 @@ from quietmark.core.settings import parse
 from quietmark.errors import Refusal
 from quietmark.lab.files import lock
 from quietmark.lab.job import Job
-from quietmark.lab.manifest import recording_folders
+from quietmark.lab.manifest import recording_folders, require_pulled
 from quietmark.lab.splits import by_age, next_side, sides_of
 from quietmark.lab.validation import faults
 from quietmark.readers.table import Table, read_table
@@ -72,12 +72,33 @@ def add(job: Job, submissions: Sequence[Submission], replace: bool = False) -> l
         tempfile.TemporaryDirectory(dir=workspace.state) as scratch,
     ):
         staged = _stage(job, submissions, Path(scratch) / "raw")
+        _mend(job, [workspace.raw / each.kind / each.id for each in staged])
         fresh = [each for each in staged if _is_fresh(workspace, each, replace)]
         summaries = [job.task.summarise(each) for each in fresh]
         if found := faults(job.task.checks, fresh, summaries, Path(scratch) / "docs"):
             lines = (f"{recording.files[0].name}: {fault}" for recording, fault in found)
             raise Refusal("\n".join([*lines, "Nothing was added."]))
         return _commit(workspace, fresh, Path(scratch) / "replaced")
+
+
+def migrate(job: Job) -> list[Recording]:
+    """Put right the labels that an earlier version stored wrongly. Returns those recordings."""
+    require_pulled(job)
+    with lock(job.workspace, "raw"):
+        return _mend(job, recording_folders(job.workspace.raw, job.task_params.kinds))
+
+
+def _mend(job: Job, folders: Sequence[Path]) -> list[Recording]:
+    if not (mended_labels := getattr(job.task, "mended_labels", None)):
+        return []
+    changed = []
+    for recording in (Recording.open(folder) for folder in folders if folder.exists()):
+        if tables := mended_labels(recording):
+            changed.append(recording)
+            for name, table in tables.items():
+                recording.write_labels(name, table)
+    _track(job.workspace, [each.folder for each in changed])
+    return changed
 
 
 def set_excluded(workspace: Workspace, recording_id: str, reason: str | None) -> Recording:
@@ -90,8 +111,6 @@ def set_excluded(workspace: Workspace, recording_id: str, reason: str | None) ->
     with lock(workspace, "raw"):
         before = Recording.open(folders[recording_id])
         after = Recording(before.folder, before.about.model_copy(update={"excluded": reason}))
-        # The file may be a link into DVC's cache, which must not be written through.
-        (after.folder / ABOUT_FILE).unlink()
         after.write_about()
         _track(workspace, [after.folder])
     return after

@@ -78,9 +78,19 @@ def sample(
     if not is_steady or 1 / rate_hz < 0.4 * np.ptp(time_s) / len(time_s):
         steady_s = steady_times(stamps_s[rows]) if come_in_bursts(stamps_s[rows]) else None
         if steady_s is not None:
+            steady_s += _packet_s(stamps_s[rows], steady_s)
             time_s, rate_hz, longest_s, _ = _recovered(steady_s)
     check_rate(name, rate_hz, given_hz)
     return Sampled(time_s, values[rows], rate_hz, longest_s, rows)
+
+
+def _packet_s(stamps_s: np.ndarray, steady_s: np.ndarray) -> float:
+    """A stamp that a whole packet shares is taken for its first sample's, not its last's."""
+    steps_s = np.diff(stamps_s)
+    is_creeping = (steps_s > 0) & (steps_s < np.median(_some(np.diff(steady_s))) / 2)
+    if is_creeping.sum() > 0.05 * len(steps_s) or steps_s.all():
+        return 0.0
+    return float(np.median((stamps_s - steady_s)[1:][steps_s > 0]))
 
 
 def _recovered(time_s: np.ndarray) -> tuple[np.ndarray, float, float, bool]:
@@ -104,7 +114,9 @@ def _recovered(time_s: np.ndarray) -> tuple[np.ndarray, float, float, bool]:
         error_s = abs(line_s - time_s).max()
         if error_s <= 0.7 * rounding_s and (line_s[1:] > line_s[:-1]).all():
             rate_hz = simplest_rate(1 / period_s, rounding_s / 4 / np.ptp(time_s))
-            return line_s if error_s > period_s / 1000 else time_s, rate_hz, longest_s, True
+            # A coarse clock or a device's own packets are regular, where arrivals are not.
+            is_regular = not in_packets or np.mean(abs(steps[~shared] - typical_s) < 1e-6) > 0.9
+            return line_s if error_s > period_s / 1000 else time_s, rate_hz, longest_s, is_regular
     period_s = float(steps[steps <= longest_s].mean())
     if in_packets or steps.min() <= period_s / 100:
         time_s = _spread(time_s, shared, period_s)

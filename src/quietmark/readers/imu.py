@@ -13,7 +13,7 @@ from quietmark.readers.gravity import degrees_per_unit
 from quietmark.readers.layout import key
 from quietmark.readers.signals import ImuRecording
 from quietmark.readers.table import Table
-from quietmark.readers.time_columns import row_times, wall_clock_start_s
+from quietmark.readers.time_columns import counts_microseconds, row_times, wall_clock_start_s
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,9 @@ def sensors_in(table: Table, rate_hz: float | None) -> list[Sensor]:
         if quantity := _quantity(table, triad):
             by_quantity.setdefault(quantity, []).append(triad)
     chosen = {
-        quantity: triad
+        quantity: best
         for quantity, triads in by_quantity.items()
-        if (triad := _best(table, quantity, triads))
+        if (best := _best(table, quantity, triads))
     }
     if not chosen:
         return []
@@ -47,7 +47,7 @@ def sensors_in(table: Table, rate_hz: float | None) -> list[Sensor]:
     start_s = wall_clock_start_s(table, stamps_s) if len(chosen) == 1 else None
     sensors = []
     for quantity, triad in chosen.items():
-        values, usual = _values(table, triad), _device_unit(table, quantity, stamps_s)
+        values, usual = _values(table, triad), _device_unit(table, quantity)
         if quantity == "acc":
             values *= _to_g(table, triad.unit, values)
         elif quantity != "gyro":
@@ -95,15 +95,13 @@ def _values(table: Table, triad: Triad) -> np.ndarray:
     return table.number_columns(*(triad.columns[axis] for axis in "xyz"))
 
 
-def _device_unit(table: Table, quantity: Quantity, stamps_s: np.ndarray) -> str:
+def _device_unit(table: Table, quantity: Quantity) -> str:
     """Of the devices that leave it out of their headings: Xsens, Sensor Logger, Physics Toolbox."""
     if not table.find("sampletimefine", "seconds_elapsed", "gfx"):
         return ""
     if quantity != "gyro":
         return "ms2"
-    ticks = np.diff(table.first_numbers("sampletimefine")) if "sampletimefine" in table else []
-    counts_microseconds = len(ticks) and np.median(ticks) > 1e5 * np.median(np.diff(stamps_s))
-    return "dps" if counts_microseconds else "rad_s"  # a Movella DOT does
+    return "dps" if counts_microseconds(table) else "rad_s"  # a Movella DOT does
 
 
 def _scales_to_gravity(values: np.ndarray) -> tuple[float, list[float]]:

@@ -66,6 +66,8 @@ def _is_title(layout: Layout) -> bool:
     """Whether what was taken for the header may only be a line above rows that have none."""
     is_comment = layout.headings[0].startswith(_COMMENT_MARKS)
     widest = max(map(_filled, layout.first_rows), default=0)
+    if all(_VALUE.match(heading) for heading in layout.headings) and layout.separator == " ":
+        return True  # a row that splits at the space between a date and a time
     return _filled(layout.headings) == 1 or (is_comment and _filled(layout.headings) < widest - 1)
 
 
@@ -81,7 +83,7 @@ def _headless(head: str, separators: str, titled: Layout | None) -> Layout | Non
         headings = [f"column {number + 1}" for number in range(max(map(len, rows)))]
         found.append(Layout(separator, headings, numbered[first][0] - 1, rows, has_header=False))
     widths = {len(layout.headings) for layout in found}
-    if titled and (1 in widths or not titled.first_rows):
+    if titled and (1 in widths or not (titled.first_rows or len(titled.headings) > 1)):
         return None  # a single column under its name
     # `1,5` alone may be one number or two.
     return None if 1 in widths and len(widths) > 1 else next(iter(found), None)

@@ -400,12 +400,14 @@ def parse_rows(
 
 
 def write_table(
-    path: Path, frame: pd.DataFrame, simulated: bool = False, decimals: int = 6
+    path: Path, frame: pd.DataFrame, simulated: bool = False, decimals: int | None = 6
 ) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         if simulated:
             file.write(f"# {SIMULATED_TAG}\n")
-        frame.round(decimals).to_csv(file, index=False, lineterminator="\n")
+        (frame if decimals is None else frame.round(decimals)).to_csv(
+            file, index=False, lineterminator="\n"
+        )
 
 
 def _quoted(cell: str) -> str:

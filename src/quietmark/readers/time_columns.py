@@ -57,6 +57,7 @@ def time_column(table: Table) -> TimeColumn | None:
     if named and table.is_numeric(named[0].name):
         return named[0]
     dates = [TimeColumn(name, 1.0, True) for name in _of_text(table)]
+    dates.sort(key=lambda found: key(found.name) not in table.given)
     others = [found for found in named if table.is_numeric(found.name)]
     return next(iter(dates or others or _unusually_named(table) or named), None)
 
@@ -99,6 +100,12 @@ def wall_clock_start_s(table: Table, stamps_s: np.ndarray) -> float | None:
     return None
 
 
+def counts_microseconds(table: Table) -> bool:
+    """A DOT's ticks do, at up to 120 samples a second. An MTi's come 10,000 to the second."""
+    steps = np.diff(table.first_numbers(_TICKS)) if _TICKS in table else np.empty(0)
+    return bool(len(steps) and np.median(steps) > 5000)
+
+
 def _named_with_unit(name: str) -> TimeColumn | None:
     stem, _, unit = key(name).rpartition("_")
     if unit in SECONDS and stem in ("", "epoch", "epoc", *_TIME_NAMES):
@@ -139,8 +146,7 @@ def _seconds(table: Table, column: TimeColumn, rate_hz: float | None) -> np.ndar
     stamps, unit_s = column.read(table), column.unit_s
     if column.name == _TICKS:
         stamps = np.unwrap(stamps, period=2**32)
-        # A DOT counts microseconds, at up to 120 Hz. An MTi counts 10,000 ticks a second.
-        unit_s = 1e-6 if len(stamps) < 2 or np.median(np.diff(stamps)) > 5000 else 1e-4
+        unit_s = 1e-6 if counts_microseconds(table) else 1e-4
     if column.is_text or column.name == _TICKS or "epoc" in key(column.name):
         stamps = np.round(stamps - np.nanmin(stamps, initial=np.inf), 6)
     if unit_s is None:

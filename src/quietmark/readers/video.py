@@ -1,5 +1,6 @@
 """Clips through PyAV: real frame times, upright pictures, and only the frames asked for."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -56,7 +57,7 @@ class Clip:
 
 def read_clip(path: Path) -> Clip:
     """Index a clip's frames. Only its first one is decoded."""
-    with _open(path) as (container, stream):
+    with open_video(path) as (container, stream):
         packets = (packet for packet in container.demux(stream) if packet.size)
         found, keys, first = [], [], None
         stamped = container.format.name != "avi"
@@ -137,7 +138,7 @@ def _decode(clip: Clip, numbers: np.ndarray) -> Iterator[tuple[int, av.VideoFram
     wanted = clip.stamps[numbers].tolist()
     needed, done = set(wanted), 0
     keys = clip.key_stamps[clip.key_stamps <= wanted[0]]
-    with _open(clip.path) as (container, stream):
+    with open_video(clip.path) as (container, stream):
         stream.thread_type = "AUTO"
         if clip.stamped and len(keys) > 2:
             # One key frame early, as MPEG-TS seeks by decoding time and lands late.
@@ -164,7 +165,7 @@ def _decode(clip: Clip, numbers: np.ndarray) -> Iterator[tuple[int, av.VideoFram
 
 
 @contextmanager
-def _open(path: Path) -> Iterator[tuple[Any, Any]]:
+def open_video(path: Path) -> Iterator[tuple[Any, Any]]:
     try:
         with (
             path.open("rb") as file,
@@ -178,6 +179,8 @@ def _open(path: Path) -> Iterator[tuple[Any, Any]]:
             stream.codec_context.options = dict(_BOUNDED)
             yield container, stream
     except (av.FFmpegError, OSError) as error:
+        if error.errno == errno.ENOSPC:
+            raise
         raise Refusal(
             f"{path.name} is missing, damaged, above 8K, or no MP4, MOV, MKV, WebM, AVI or MTS "
             "video. Export the clip again as MP4."

@@ -20,6 +20,11 @@ from quietmark.shot.preprocess import Prepared, prepare
 from quietmark.shot.series import Series, advice, summarise
 from quietmark.shot.session import cut_shots
 
+_PREDICTED = (
+    "p_good_before", "p_good_after", "warned", "expected_shot_angle_deg", "expected_score",
+    "score_interval", "reason",
+)  # fmt: skip
+
 
 class ShotsAnswer(Answer):
     shots: list[Shot]
@@ -85,6 +90,21 @@ def analyse(files: Sequence[Path], options: Options, models: Mapping[str, Model]
         series=[part.series for part in parts],
     )
     answer._parts = parts
+    return answer
+
+
+def with_predictions_of(stored: Mapping[str, Any], answer: Answer) -> Answer:
+    """An answer made without a model, with what a stored answer's model said of the same shots."""
+    assert isinstance(answer, ShotsAnswer)
+    before = ShotsAnswer.model_validate(stored)
+    if before.model is None or len(before.shots) != len(answer.shots):
+        return answer
+    answer.model = before.model
+    for shot, old in zip(answer.shots, before.shots, strict=True):
+        for name in _PREDICTED:
+            setattr(shot, name, getattr(old, name))
+    for series, old_series in zip(answer.series, before.series, strict=True):
+        series.remarks = old_series.remarks
     return answer
 
 

@@ -10,10 +10,12 @@ from quietmark.core.examples import Examples
 from quietmark.core.recording import Draft, Recording
 from quietmark.core.task import Columns
 from quietmark.errors import Refusal
+from quietmark.readers.scatt import is_scatt, read_scatt
 from quietmark.shot import features
 from quietmark.shot.feedback import WATCHED, measure, movement_deg
 from quietmark.shot.options import AddOptions, RecordingOptions
 from quietmark.shot.preprocess import Prepared, prepare
+from quietmark.shot.scoring import upright
 from quietmark.shot.session import HOLD_TICKS, cut_shots
 
 _EARLIER_SHOTS = 60
@@ -48,6 +50,16 @@ def open_recording(recording: Recording) -> Prepared:
         {"discipline": recording.about.domain, "fired": fired, **recording.about.details}
     )
     return prepare(recording.files, options, impacts)[0]
+
+
+def mended_labels(recording: Recording) -> dict[str, pd.DataFrame]:
+    """The impacts that Quietmark 0.1 took from a SCATT file, and stored upside down."""
+    path = recording.labels("impacts")
+    if not (is_scatt(recording.files[0]) and path.exists()):
+        return {}
+    stored = pd.read_csv(path, float_precision="round_trip")
+    mended = upright(stored, read_scatt(recording.files[0]).impacts_mm)
+    return {} if mended is stored else {"impacts": mended}
 
 
 def labelled_shots(prepared: Prepared, with_ticks: bool = True) -> dict[str, np.ndarray]:

@@ -39,7 +39,7 @@ def fault_in(hold: Motion, discipline: Discipline) -> str | None:
         return None
     if hold.sensor != "IMU":
         return None if hold.rate_dps.any() else "The trace stands still before this shot."
-    repeats = runs(~np.diff(hold.rate_dps, axis=0).any(axis=1))
+    repeats = runs(np.abs(np.diff(hold.rate_dps, axis=0)).sum(axis=1) == 0)
     if np.diff(repeats).max(initial=0) * np.median(np.diff(hold.time_s)) > FROZEN_S:
         return FROZE
     if not _varies(hold.acc_g):  # so nothing shows that a hand held it

@@ -30,16 +30,23 @@ class Prepared:
     """One recording."""
 
     files: Sequence[Path]
+    recording: ImuRecording | AimTrace
     discipline: Discipline
     motion: Motion
-    rate_hz: float
-    simulated: bool
     fired_s: np.ndarray
     is_match: np.ndarray  # for each shot; false for a sighter
     # Every impact, paired or not: x_mm, y_mm, score, miss_deg, is_match and is_entered.
     impacts: pd.DataFrame
     matching: Matching
     remarks: list[str]
+
+    @property
+    def rate_hz(self) -> float:
+        return self.recording.rate_hz
+
+    @property
+    def simulated(self) -> bool:
+        return self.recording.simulated
 
 
 def prepare(
@@ -88,10 +95,9 @@ def _prepare(
         is_match = is_match & (~paired | impacts["is_match"].to_numpy(bool)[matching.rows])
     return Prepared(
         files,
+        recording,
         discipline,
         motion,
-        recording.rate_hz,
-        recording.simulated,
         fired_s,
         is_match,
         impacts,

@@ -14,7 +14,13 @@ from quietmark.core.settings import Strict
 from quietmark.core.signature import signal_signature
 from quietmark.core.task import Bench, Candidate, Check, Columns, Context, Exhibit, Fit, Task, Trial
 from quietmark.shot import card, metrics
-from quietmark.shot.examples import build_examples, labelled_shots, open_recording, to_draft
+from quietmark.shot.examples import (
+    build_examples,
+    labelled_shots,
+    mended_labels,
+    open_recording,
+    to_draft,
+)
 from quietmark.shot.options import AddOptions
 from quietmark.shot.prediction import Forecaster
 from quietmark.shot.preprocess import prepare
@@ -65,6 +71,7 @@ class ShotTask:
     # The mean of the Brier scores before the shot and at firing.
     objective = "brier"
     higher_is_better = False
+    mended_labels = staticmethod(mended_labels)
 
     def simulate(
         self, scratch: Path, settings: SimulateSettings, seed: int

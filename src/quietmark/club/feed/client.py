@@ -20,9 +20,10 @@ from quietmark.club.feed.source import Source
 from quietmark.club.live.protocol import Event
 from quietmark.errors import Refusal
 
-_PATIENCE_S = 60
+_PATIENCE_S = 600
 _RETRY_S = 0.25
-_MOST_UNCONFIRMED = 1500  # a minute's
+_MOST_UNCONFIRMED = 15_000  # ten minutes'
+_MOST_AHEAD = 1500  # of a source that can wait
 
 logger = logging.getLogger("quietmark")
 
@@ -43,7 +44,7 @@ class Feeder:
         self._start = {"type": "start", "stream": secrets.token_hex(8), **source.start, **settings}
         self._unconfirmed: deque[str] = deque()
         self._first_seq = 0  # of the oldest unconfirmed packet
-        self._room = threading.Semaphore(_MOST_UNCONFIRMED)
+        self._room = threading.Semaphore(_MOST_AHEAD)
         self._news = asyncio.Event()
         self._is_over = self._was_ready = False
         self._failure: BaseException | None = None
@@ -97,7 +98,7 @@ class Feeder:
                 f"No Quietmark answers at {self._url}. Start it, or give its address with --url."
             ) from error
         if time.monotonic() - self._heard_s > _PATIENCE_S:
-            raise Refusal(f"The service has been away for {_PATIENCE_S} s.") from error
+            raise Refusal(f"The service has been away for {_PATIENCE_S // 60} minutes.") from error
 
     async def _converse(self, socket: ClientConnection) -> None:
         await socket.send(to_json(self._start | {"seq": self._first_seq}).decode())

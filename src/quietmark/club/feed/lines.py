@@ -69,7 +69,8 @@ def _packets(
                 batch = []
             continue
         count += 1  # a damaged line took its sample's time, too
-        if len(row) != width or not all(map(math.isfinite, row)):
+        # One lost EOG channel is no damage. The service judges which values a row can do without.
+        if len(row) != width or not any(map(math.isfinite, row[counted_hz is None :])):
             damaged += 1
             continue
         batch.append([(count - 1) / counted_hz, *row] if counted_hz else row)

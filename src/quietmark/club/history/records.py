@@ -3,14 +3,16 @@
 import datetime
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from quietmark.core.athletes import athlete_key
 
 Scalar = str | float | int | bool
 
 
 def _tidy(name: str) -> str:
     tidy = " ".join("".join(letter if letter >= " " else " " for letter in name).split())
-    if not tidy:
+    if not athlete_key(tidy):
         raise ValueError("a name needs at least one letter")
     return tidy
 
@@ -52,6 +54,8 @@ class Result(BaseModel):
     summary: Summary
     details: Details
     report: str
+    # Of a result that was put upright: its impacts, for the table that the page had saved.
+    typed_scores: str | None = None
 
 
 class Entry(BaseModel):
@@ -73,3 +77,32 @@ class Entry(BaseModel):
 class Recording(Entry):
     attachments: dict[str, str] = Field(description="Each table's file name, by its option.")
     details: Details | None
+    is_mirrored: bool | None = Field(None, exclude=True)
+
+
+class Note(BaseModel):
+    """All that is known of a recording but its result."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    task: str
+    date: datetime.date
+    athlete: str | None = None
+    athlete_id: str | None = None
+    files: list[str]
+    facts: dict[str, Any] = {}
+    options: dict[str, Scalar] = {}
+    attachments: dict[str, Attachment] = {}
+    mark: float | None = None
+    guesses: list[float] = []
+
+
+class Found(BaseModel):
+    """A recording's folder that the database does not list."""
+
+    id: str
+    task: str | None
+    athlete: str | None
+    date: datetime.date
+    files: list[str]
+    size_bytes: int

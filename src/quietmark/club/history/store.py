@@ -1,22 +1,40 @@
 """Reads and changes the history. A change is on disk, whole, before its method returns."""
 
-import datetime
 import json
 import os
-import secrets
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-from quietmark.club.errors import Missing
+from quietmark.club.errors import GONE, DiskFull, Missing
+from quietmark.club.history import rows
 from quietmark.club.history.database import migrate, transaction
-from quietmark.club.history.records import Athlete, Attachment, Entry, Recording, Result, Scalar
+from quietmark.club.history.folders import (
+    NOTE_FILE,
+    describe,
+    flush,
+    new_id,
+    recording_folders,
+    write_note,
+)
+from quietmark.club.history.records import (
+    Athlete,
+    Attachment,
+    Entry,
+    Found,
+    Note,
+    Recording,
+    Result,
+    Scalar,
+)
+from quietmark.core.athletes import athlete_key
 from quietmark.errors import Refusal
 
 DATABASE_FILE = "history.sqlite3"
@@ -25,71 +43,75 @@ _ENTRIES = """
     LEFT JOIN athletes ON athletes.id = athlete_id
     LEFT JOIN results ON recording_id = recordings.id
 """
-_JSON_COLUMNS = ("files", "facts", "options", "summary", "details")
-_GONE = "There is no such {}. It may have been deleted."
 
 
 class History:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._recordings = folder / "recordings"
+        self.folder, self.recordings = folder, folder / "recordings"
         self._incoming = folder / "incoming" / str(os.getpid())
+        self._one_note = threading.Lock()
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        self._recordings.mkdir(exist_ok=True)
+        self.recordings.mkdir(exist_ok=True)
         migrate(folder / DATABASE_FILE)
 
-    def sweep(self) -> None:
-        """Remove what a killed service left: half an upload, or a deleted recording's files."""
-        for left in self._incoming.parent.glob("[0-9]*"):
-            if left == self._incoming or not psutil.pid_exists(int(left.name)):
-                shutil.rmtree(left, ignore_errors=True)
-        self._remove_unlisted()
+    def left_in_scratch(self, name: str) -> list[Path]:
+        return [path for left in self._abandoned() for path in left.glob(f"tmp*/{name}")]
 
-    def new_scratch(self) -> Path:
-        """On the history's own disk, so that keeping it is a rename."""
-        self._incoming.mkdir(parents=True, exist_ok=True)
-        return Path(tempfile.mkdtemp(dir=self._incoming))
+    def sweep(self) -> None:
+        """Remove a killed service's unanswered uploads, and write the notes that are missing."""
+        for left in self._abandoned():
+            for scratch in left.glob("tmp*"):
+                shutil.rmtree(scratch, ignore_errors=True)
+            with suppress(OSError):
+                left.rmdir()
+        for entry in self.entries():
+            if not (self.recordings / entry.id / NOTE_FILE).exists():
+                self._write_note(entry.id)
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        folder = self.new_scratch()
+        """On the history's own disk, so that keeping it is a rename."""
+        self._incoming.mkdir(parents=True, exist_ok=True)
+        folder = Path(tempfile.mkdtemp(dir=self._incoming))
         try:
             yield folder
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
-    def add(
-        self,
-        folder: Path,
-        files: Sequence[Path],
-        task: str,
-        facts: Mapping[str, Any],
-        options: Mapping[str, Scalar],
-        attachments: Mapping[str, Attachment],
-        athlete: str | None = None,
-        date: datetime.date | None = None,
-    ) -> str:
-        """Keep `folder`, which holds `files`, as a recording with no result yet."""
-        recording_id = secrets.token_hex(8)
-        names = [path.relative_to(folder).as_posix() for path in files]
-        for path in (*files, *{path.parent for path in files}):
-            _flush(path)
-        with self._transaction(write=True) as database:
-            database.execute(
-                "INSERT INTO recordings VALUES (?, ?, ?, ?, ?, ?, '{}', NULL, NULL)",
-                (
-                    recording_id,
-                    _athlete_id(database, athlete),
-                    task,
-                    (date or datetime.date.today()).isoformat(),
-                    json.dumps(names),
-                    json.dumps(facts),
-                ),
-            )
-            _set_options(database, recording_id, options, attachments)
-            folder.rename(self._recordings / recording_id)
-            _flush(self._recordings)
-        return recording_id
+    def add(self, folder: Path, note: Note, outcome: Result | Refusal | None = None) -> str:
+        """Keep a scratch folder as a recording, or list a recording's folder that is unlisted."""
+        own = folder if folder.parent == self.recordings else self.recordings / new_id()
+        _flush_files(folder, note)
+        try:
+            with self._transaction(write=True) as database:
+                if rows.is_listed(database, own.name):
+                    return own.name
+                rows.insert(database, own.name, note)
+                if outcome is not None:
+                    rows.set_outcome(database, own.name, outcome)
+                folder.rename(own)
+                flush(self.recordings)
+        except BaseException:
+            if own != folder and own.exists():
+                own.rename(folder)
+            raise
+        self._write_note(own.name)
+        return own.name
+
+    def take_in_stream(self, folder: Path, note: Note) -> None:
+        """List a stream's folder. If it is listed and has grown since, its result goes."""
+
+        def take_in(database: sqlite3.Connection) -> None:
+            if not rows.is_listed(database, folder.name):
+                rows.insert(database, folder.name, note)
+            elif note.attachments:
+                rows.set_attachments(database, folder.name, note.attachments)
+            rows.update(database, folder.name, "problem", None)
+            database.execute("DELETE FROM results WHERE recording_id = ?", (folder.name,))
+
+        _flush_files(folder, note)
+        self._even_on_a_full_disk(take_in)
+        self._write_note(folder.name)
 
     def save_outcome(
         self,
@@ -99,152 +121,179 @@ class History:
         outcome: Result | Refusal,
     ) -> None:
         """What the coach said and what came of it change together."""
-        problem = str(outcome) if isinstance(outcome, Refusal) else None
-        with self._transaction(write=True) as database:
-            _update(database, recording_id, "problem", problem)
-            _set_options(database, recording_id, options, attachments)
-            if isinstance(outcome, Result):
-                parts = (outcome.summary.model_dump_json(), outcome.details.model_dump_json())
-                database.execute(
-                    "REPLACE INTO results VALUES (?, ?, ?, ?)",
-                    (recording_id, *parts, outcome.report),
-                )
+        with self._changing(recording_id) as database:
+            rows.update(database, recording_id, "options", json.dumps(options))
+            rows.set_attachments(database, recording_id, attachments)
+            rows.set_outcome(database, recording_id, outcome)
+
+    def save_upright(self, recording_id: str, result: Result) -> None:
+        """In place of a mirrored result, unless a new analysis has replaced that meanwhile."""
+        query = "SELECT 1 FROM results WHERE recording_id = ? AND is_mirrored"
+        with self._changing(recording_id) as database:
+            if database.execute(query, (recording_id,)).fetchone():
+                rows.set_outcome(database, recording_id, result)
+                if result.typed_scores:
+                    database.execute(
+                        "UPDATE attachments SET content = ? WHERE recording_id = ? AND name = ?",
+                        (result.typed_scores.encode(), recording_id, "typed-scores.csv"),
+                    )
 
     def change(self, recording_id: str, changes: Mapping[str, Any]) -> None:
         """Any of `athlete`, `date` and `mark`."""
-        with self._transaction(write=True) as database:
+        with self._changing(recording_id) as database:
             if "athlete" in changes:
-                athlete_id = _athlete_id(database, changes["athlete"])
-                _update(database, recording_id, "athlete_id", athlete_id)
-                _forget_idle_athletes(database)
+                athlete_id = rows.athlete_code(database, changes["athlete"])
+                rows.update(database, recording_id, "athlete_id", athlete_id)
+                rows.forget_idle_athletes(database)
             for column in {"date", "mark"} & changes.keys():
-                _update(database, recording_id, column, changes[column])
+                rows.update(database, recording_id, column, changes[column])
+
+    def note(self, recording_id: str) -> Note:
+        recording = self.recording(recording_id)
+        return Note(
+            **recording.model_dump(include=set(Note.model_fields) - {"attachments"}),
+            attachments=self.attachments(recording_id),
+            guesses=recording.summary.guesses if recording.summary else [],
+        )
+
+    def mirrored(self) -> list[str]:
+        with self._transaction() as database:
+            found = database.execute("SELECT recording_id FROM results WHERE is_mirrored")
+            return [row["recording_id"] for row in found]
+
+    def found(self) -> list[Found]:
+        """The recordings' folders that the database does not list."""
+        # Under the write lock, as `add` moves a folder in just before its row can be seen.
+        with self._transaction(write=True) as database:
+            listed = {row["id"] for row in database.execute("SELECT id FROM recordings")}
+            folders = [
+                each for each in recording_folders(self.recordings) if each.name not in listed
+            ]
+        return sorted(map(describe, folders), key=lambda each: each.date, reverse=True)
+
+    def found_one(self, recording_id: str) -> Found:
+        for found in self.found():
+            if found.id == recording_id:
+                return found
+        raise Missing(GONE.format("unlisted recording"))
 
     def recording(self, recording_id: str) -> Recording:
         with self._transaction() as database:
-            query = _ENTRIES.format(more=", details") + "WHERE recordings.id = ?"
+            query = _ENTRIES.format(more=", details, is_mirrored") + "WHERE recordings.id = ?"
             if not (row := database.execute(query, (recording_id,)).fetchone()):
-                raise Missing(_GONE.format("recording"))
+                raise Missing(GONE.format("recording"))
             names = database.execute(
                 "SELECT option, name FROM attachments WHERE recording_id = ?", (recording_id,)
             )
-            return Recording(**_decoded(row), attachments=dict(map(tuple, names)))
+            return Recording(**rows.decoded(row), attachments=dict(map(tuple, names)))
 
     def entries(self, athlete_id: str | None = None, most: int = -1) -> list[Entry]:
         """The latest first: everyone's, one athlete's, or for "" those of no athlete."""
         query = _ENTRIES.format(more="") + "WHERE ?1 IS NULL OR ifnull(athlete_id, '') = ?1 "
         with self._transaction() as database:
-            rows = database.execute(
+            found = database.execute(
                 query + "ORDER BY date DESC, recordings.rowid DESC LIMIT ?2", (athlete_id, most)
             )
-            return [Entry(**_decoded(row)) for row in rows]
+            return [Entry(**rows.decoded(row)) for row in found]
 
     def files(self, entry: Entry) -> list[Path]:
-        return [self._recordings / entry.id / name for name in entry.files]
+        return [self.recordings / entry.id / name for name in entry.files]
 
     def attachments(self, recording_id: str) -> dict[str, Attachment]:
         query = "SELECT option, name, content FROM attachments WHERE recording_id = ?"
         with self._transaction() as database:
-            rows = database.execute(query, (recording_id,))
-            return {option: Attachment(name, content) for option, name, content in rows}
+            found = database.execute(query, (recording_id,))
+            return {option: Attachment(name, content) for option, name, content in found}
 
     def report(self, recording_id: str) -> str:
         query = "SELECT report FROM results WHERE recording_id = ?"
         with self._transaction() as database:
             if not (row := database.execute(query, (recording_id,)).fetchone()):
-                raise Missing(_GONE.format("result"))
+                raise Missing(GONE.format("result"))
             return row["report"]
 
     def athletes(self) -> list[Athlete]:
         with self._transaction() as database:
-            rows = database.execute(
+            found = database.execute(
                 """SELECT athletes.id, name, count(*) AS recordings, max(date) AS latest
                 FROM athletes JOIN recordings ON athlete_id = athletes.id
                 GROUP BY athletes.id ORDER BY folded_name"""
             )
-            return [Athlete(**row) for row in rows]
+            return [Athlete(**row) for row in found]
 
     def athlete(self, athlete_id: str) -> Athlete:
         for athlete in self.athletes():
             if athlete.id == athlete_id:
                 return athlete
-        raise Missing(_GONE.format("athlete"))
+        raise Missing(GONE.format("athlete"))
 
     def delete_recording(self, recording_id: str) -> None:
-        self._delete("recording", recording_id)
+        self._delete("recording", recording_id, "id")
 
     def delete_athlete(self, athlete_id: str) -> None:
         """The name, and every recording, file, label and result."""
-        self._delete("athlete", athlete_id)
+        key = athlete_key(self.athlete(athlete_id).name)
+        for found in self.found():
+            if found.athlete and athlete_key(found.athlete) == key:
+                self._remove_folder(found.id)
+        self._delete("athlete", athlete_id, "athlete_id")
 
-    def _delete(self, what: str, its_id: str) -> None:
-        with self._transaction(write=True) as database:
-            if not database.execute(f"DELETE FROM {what}s WHERE id = ?", (its_id,)).rowcount:
-                raise Missing(_GONE.format(what))
-            _forget_idle_athletes(database)
-        self._remove_unlisted()
+    def delete_found(self, recording_id: str) -> None:
+        self._remove_folder(self.found_one(recording_id).id)
 
-    def _remove_unlisted(self) -> None:
-        # Under the write lock, as `add` moves a folder in just before its row can be seen.
+    def _delete(self, what: str, its_id: str, column: str) -> None:
+        def delete(database: sqlite3.Connection) -> None:
+            query = f"SELECT id FROM recordings WHERE {column} = ?"
+            if not (own := database.execute(query, (its_id,)).fetchall()):
+                raise Missing(GONE.format(what))
+            # The files go first: that makes room for the change, and a kill leaves none unlisted.
+            for row in own:
+                self._remove_folder(row["id"])
+            database.execute(f"DELETE FROM {what}s WHERE id = ?", (its_id,))
+            rows.forget_idle_athletes(database)
+
+        self._even_on_a_full_disk(delete)
+
+    def _remove_folder(self, recording_id: str) -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.recordings / recording_id)
+
+    def _even_on_a_full_disk(self, change: Callable[[sqlite3.Connection], None]) -> None:
+        try:
+            with self._transaction(write=True) as database:
+                change(database)
+        except DiskFull:
+            with transaction(
+                self.folder / DATABASE_FILE, write=True, disk_is_full=True
+            ) as database:
+                change(database)
+
+    @contextmanager
+    def _changing(self, recording_id: str) -> Iterator[sqlite3.Connection]:
         with self._transaction(write=True) as database:
-            listed = {row["id"] for row in database.execute("SELECT id FROM recordings")}
-            unlisted = [path for path in self._recordings.iterdir() if path.name not in listed]
-        for path in unlisted:
-            shutil.rmtree(path, ignore_errors=True)
+            if not rows.is_listed(database, recording_id):
+                raise Missing(GONE.format("recording"))
+            yield database
+        self._write_note(recording_id)
+
+    def _write_note(self, recording_id: str) -> None:
+        with self._one_note, suppress(Missing):
+            write_note(self.recordings / recording_id, self.note(recording_id))
+
+    def _abandoned(self) -> list[Path]:
+        """The scratch folders of services that no longer run."""
+        return [
+            left
+            for left in self._incoming.parent.glob("*")
+            if left.name.isdecimal()
+            and (left == self._incoming or not psutil.pid_exists(int(left.name)))
+        ]
 
     def _transaction(self, write: bool = False) -> AbstractContextManager[sqlite3.Connection]:
         return transaction(self.folder / DATABASE_FILE, write)
 
 
-def _athlete_id(database: sqlite3.Connection, name: str | None) -> str | None:
-    if name is None:
-        return None
-    database.execute(
-        "INSERT INTO athletes VALUES (?, ?, ?) ON CONFLICT (folded_name) DO NOTHING",
-        (f"club-{secrets.token_hex(5)}", name, name.casefold()),
-    )
-    query = "SELECT id FROM athletes WHERE folded_name = ?"
-    return database.execute(query, (name.casefold(),)).fetchone()["id"]
-
-
-def _forget_idle_athletes(database: sqlite3.Connection) -> None:
-    database.execute(
-        "DELETE FROM athletes WHERE NOT EXISTS "
-        "(SELECT 1 FROM recordings WHERE athlete_id = athletes.id)"
-    )
-
-
-def _update(database: sqlite3.Connection, recording_id: str, column: str, value: Any) -> None:
-    query = f"UPDATE recordings SET {column} = ? WHERE id = ?"
-    if not database.execute(query, (value, recording_id)).rowcount:
-        raise Missing(_GONE.format("recording"))
-
-
-def _set_options(
-    database: sqlite3.Connection,
-    recording_id: str,
-    options: Mapping[str, Scalar],
-    attachments: Mapping[str, Attachment],
-) -> None:
-    _update(database, recording_id, "options", json.dumps(options))
-    database.execute("DELETE FROM attachments WHERE recording_id = ?", (recording_id,))
-    database.executemany(
-        "INSERT INTO attachments VALUES (?, ?, ?, ?)",
-        [(recording_id, option, *attachment) for option, attachment in attachments.items()],
-    )
-
-
-def _decoded(row: sqlite3.Row) -> dict[str, Any]:
-    return {
-        name: json.loads(value) if value and name in _JSON_COLUMNS else value
-        for name, value in dict(row).items()
-    }
-
-
-def _flush(path: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def _flush_files(folder: Path, note: Note) -> None:
+    files = [folder / name for name in note.files]
+    for path in (*files, *{path.parent for path in files}):
+        flush(path)

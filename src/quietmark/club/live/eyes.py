@@ -15,6 +15,7 @@ from quietmark.quiet_eye.preprocess import FLAT_S
 class EyeSense:
     task = "quiet-eye"
     frozen_s = FLAT_S
+    has_separate_channels = True
 
     def __init__(self, start: Start, models: Mapping[str, Model]) -> None:
         self._lane = Lane(start.rate_hz, models, start.channels, start.simulated)

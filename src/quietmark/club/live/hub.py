@@ -13,13 +13,10 @@ from typing import Any
 from quietmark.club import limits
 from quietmark.club.desk import Desk
 from quietmark.club.errors import Busy
-from quietmark.club.history.records import Attachment
-from quietmark.club.history.store import History
+from quietmark.club.live.keeper import Keeper
 from quietmark.club.live.protocol import Event, Start
 from quietmark.club.live.sense import Sense
-from quietmark.club.live.spool import Spool
 from quietmark.club.live.stream import Stream
-from quietmark.club.tables import to_csv
 from quietmark.core.catalogue import task_names
 from quietmark.core.model import Model
 from quietmark.errors import Refusal
@@ -27,6 +24,11 @@ from quietmark.errors import Refusal
 _TICK_S = 0.05
 _TICKS_PER_LIST = 10
 _MOST_UNREAD = 100
+_DISK_S = 1.0
+_UNKEPT = (
+    "Ended, but the disk is full. What was written is safe, and the rest follows once there is "
+    "room: free some space before Quietmark is stopped."
+)
 _SENSES = {"imu": ("shot", "shots", "ShotSense"), "eog": ("quiet-eye", "eyes", "EyeSense")}
 
 
@@ -42,12 +44,13 @@ class Watcher:
 
 
 class Hub:
-    def __init__(self, models: Mapping[str, Model], history: History, desk: Desk) -> None:
+    def __init__(self, models: Mapping[str, Model], keeper: Keeper, desk: Desk) -> None:
         self.streams: dict[str, Stream] = {}
         self.watchers: set[Watcher] = set()
         self.sensors = 0  # connections, whether or not they have started a stream
-        self._models, self._history, self._desk = models, history, desk
+        self._models, self.keeper, self._desk = models, keeper, desk
         self._chores: set[asyncio.Task[Any]] = set()
+        self._farewells: set[asyncio.Task[Any]] = set()
         self._one_analysis = asyncio.Lock()
         # Loaded now, as loading for one lane would hold up the others.
         self._senses: dict[str, Callable[[Start, Mapping[str, Model]], Sense]] = {
@@ -62,7 +65,7 @@ class Hub:
     def open(self, start: Start) -> Stream:
         """A new stream, or the one that this sensor had before its connection broke."""
         if stream := self.streams.get(start.stream):
-            if stream.start != start.model_copy(update={"seq": stream.start.seq}):
+            if not stream.start.is_same_stream(start):
                 raise Refusal("That stream is open with other settings. Choose a new stream id.")
             return stream
         if start.kind not in self._senses:
@@ -73,9 +76,7 @@ class Hub:
                 self.end(other)
         if len(self.streams) >= limits.STREAMS:
             raise Busy(f"{limits.STREAMS} streams are open, which is the limit. End one first.")
-        spool = None
-        if start.athlete:
-            spool = Spool(self._history.new_scratch(), sense.columns, start.simulated)
+        spool = self.keeper.spool_for(start, sense) if start.athlete else None
         stream = self.streams[start.stream] = Stream(start, sense, spool, time.monotonic())
         return stream
 
@@ -95,18 +96,16 @@ class Hub:
         events = []
         with contextlib.suppress(Refusal):
             events = stream.finish(time.monotonic())
-        return self._begin(self._see_off(stream, events))
-
-    def forget(self, athlete: str) -> None:
-        """Keep nothing of this athlete's open streams. Safe to call from another thread."""
-        for stream in list(self.streams.values()):
-            if stream.spool and (stream.start.athlete or "").casefold() == athlete.casefold():
-                stream.spool.discard()
+        farewell = self._begin(self._see_off(stream, events))
+        self._farewells.add(farewell)
+        farewell.add_done_callback(self._farewells.discard)
+        return farewell
 
     def lanes(self) -> dict[str, Any]:
         return {"type": "lanes", "lanes": [each.describe() for each in self.streams.values()]}
 
     async def run(self) -> None:
+        self._begin(self._look_after_disk())
         for tick in itertools.count():
             await asyncio.sleep(_TICK_S)
             for stream in list(self.streams.values()):
@@ -117,10 +116,24 @@ class Hub:
                     watcher.tell(lanes)
 
     async def close(self) -> None:
-        """Keep the open streams. Each is analysed when the page first opens it."""
-        await asyncio.gather(*map(self.end, list(self.streams.values())), return_exceptions=True)
-        for chore in self._chores:
+        """Keep the open streams, for their sensors' return or the page's first look at them."""
+        for chore in self._chores - self._farewells:
             chore.cancel()
+        await asyncio.gather(*self._farewells, return_exceptions=True)
+        while self.streams:
+            _, stream = self.streams.popitem()
+            with contextlib.suppress(Refusal):
+                stream.pause(time.monotonic())
+            if stream.spool:
+                self.keeper.keep(stream.spool, may_return=True)
+
+    async def _look_after_disk(self) -> None:
+        while True:
+            await asyncio.sleep(_DISK_S)
+            try:
+                await asyncio.to_thread(self.keeper.attend)
+            except Exception:  # the next second may go better
+                logging.getLogger("bentoml.quietmark").exception("A stream could not be kept")
 
     def _attend(self, stream: Stream, now_s: float) -> None:
         try:
@@ -137,36 +150,18 @@ class Hub:
 
     async def _see_off(self, stream: Stream, events: list[Event]) -> list[Event]:
         ended: Event = {"kind": "ended", "recording": None}
-        try:
-            ended["recording"] = await asyncio.to_thread(self._keep, stream)
-        except (Refusal, OSError) as error:
-            ended["text"] = f"The stream could not be kept: {error}"
+        if spool := stream.spool:
+            ended["recording"] = await asyncio.to_thread(self.keeper.keep, spool)
+            if self.keeper.is_unkept(spool):
+                ended["text"] = _UNKEPT
         self.publish(stream, events := [*events, ended])
-        if ended["recording"]:
+        if ended["recording"] and "text" not in ended:
             self._begin(self._analyse(ended["recording"]))
         return events
 
-    def _keep(self, stream: Stream) -> str | None:
-        if not (spool := stream.spool):
-            return None
-        try:
-            spool.close()
-            if not stream.rows or not spool.path.exists():
-                return None
-            start, attachments = stream.start, {}
-            if releases := [{"release_s": time_s} for time_s in sorted(set(stream.releases_s))]:
-                attachments["releases"] = Attachment("releases.csv", to_csv(releases).encode())
-            facts = start.model_dump(include={"kind", "rate_hz", "simulated"})
-            task, options = stream.sense.task, stream.sense.options
-            return self._history.add(
-                spool.folder, [spool.path], task, facts, options, attachments, start.athlete
-            )
-        finally:
-            spool.discard()
-
     async def _analyse(self, recording_id: str) -> None:
         async with self._one_analysis:
-            with contextlib.suppress(Refusal):
+            with contextlib.suppress(Refusal, OSError):
                 await asyncio.to_thread(self._desk.analyse, recording_id)
 
     def _begin(self, chore: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:

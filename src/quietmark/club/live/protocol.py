@@ -35,6 +35,9 @@ class Start(Sensor):
     athlete: Name | None = None
     series_shots: int = Field(5, ge=2, le=100)
 
+    def is_same_stream(self, other: "Start") -> bool:
+        return self == other.model_copy(update={"seq": self.seq})
+
 
 class Samples(BaseModel):
     model_config = ConfigDict(extra="forbid")

@@ -22,9 +22,12 @@ _LARGEST = 1e10
 
 
 class Pulse:
-    def __init__(self, rate_hz: float, frozen_s: float) -> None:
+    def __init__(
+        self, rate_hz: float, frozen_s: float, has_separate_channels: bool = False
+    ) -> None:
         self.latest_s = -math.inf  # on the sensor's clock
         self._rate_hz, self._frozen_s = rate_hz, frozen_s
+        self._has_separate_channels = has_separate_channels
         self._first_times_s: list[float] = []
         self._last_values: np.ndarray | None = None
         self._changed_s = -math.inf
@@ -43,7 +46,11 @@ class Pulse:
 
     def fresh(self, rows: np.ndarray, now_s: float) -> np.ndarray:
         """The rows that are news: whole, later than all before, and not a frozen value's echo."""
-        rows = rows[(np.abs(rows) < _LARGEST).all(axis=1)]
+        known = np.abs(rows) < _LARGEST
+        if self._has_separate_channels:
+            rows = np.where(known, rows, np.nan)[known[:, 0] & known[:, 1:].any(axis=1)]
+        else:
+            rows = rows[known.all(axis=1)]
         if not len(rows):
             return rows
         rows = rows[rows[:, 0] > np.maximum.accumulate(_after(self.latest_s, rows[:, 0]))]
@@ -71,7 +78,7 @@ class Pulse:
 
     def _moving(self, rows: np.ndarray) -> np.ndarray:
         # Of an IMU only the gyroscope: it alone says how steady the hold is.
-        time_s, values = rows[:, 0], rows[:, 1:4]
+        time_s, values = rows[:, 0], np.nan_to_num(rows[:, 1:4])
         before = values[:1] + 1 if self._last_values is None else self._last_values
         changed = (values != np.concatenate([before, values[:-1]])).any(axis=1)
         changed_s = np.maximum.accumulate(np.where(changed, time_s, self._changed_s))

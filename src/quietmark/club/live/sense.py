@@ -15,6 +15,8 @@ class Sense(Protocol):
     columns: Sequence[str]
     # For how long a working sensor may repeat one value.
     frozen_s: float
+    # Whether each channel means something without the others.
+    has_separate_channels: bool
     # What the page needs in order to draw, and `notes`: what is missing and why.
     about: dict[str, Any]
     # The task's options for analysing the kept recording.

@@ -30,6 +30,7 @@ class ShotSense:
     task = "shot"
     columns: Sequence[str] = IMU_COLUMNS
     frozen_s = FROZEN_S
+    has_separate_channels = False
 
     def __init__(self, start: Start, models: Mapping[str, Model]) -> None:
         self.options = start.model_dump(include=_OPTIONS, exclude_none=True)

@@ -18,17 +18,23 @@ _RESULTS_KEPT = 100
 _TRACE_HZ = 100
 # These speak of the present, and mislead once they are old.
 _FLEETING = ("aiming", "timer", "fixation")
+_SEEN_AGAIN_S = 12
+_NO_ROWS = np.empty((0, 0))
+_NO_ROOM = (
+    "The disk is full. Feedback goes on, and some minutes of samples can wait in memory. "
+    "Delete some recordings or free other space now."
+)
+_ROOM = "There is room on the disk again, and the samples are being kept."
 
 
 class Stream:
     def __init__(self, start: Start, sense: Sense, spool: Spool | None, now_s: float) -> None:
         self.start, self.sense, self.spool = start, sense, spool
         self.order: PacketOrder[tuple[np.ndarray, list[float]]] = PacketOrder(start.seq)
-        self.pulse = Pulse(start.rate_hz, sense.frozen_s)
+        self.pulse = Pulse(start.rate_hz, sense.frozen_s, sense.has_separate_channels)
         self.active_s = now_s
         self.connection: object | None = None
-        self.rows = self.shots = 0
-        self.releases_s: list[float] = []
+        self.rows = self.shots = self._releases = 0
         # The latest shots and series, for whoever joins or comes back.
         self.results: deque[Event] = deque(maxlen=_RESULTS_KEPT)
         # Events that arose between packets, for the sensor's next reply.
@@ -36,6 +42,9 @@ class Stream:
         self._series: list[Event] = []
         self._state: State = "waiting"
         self._undrawn: list[np.ndarray] = []
+        self._was_behind = False
+        if spool and spool.journal.rows:
+            self._go_on_from(spool)
 
     def describe(self) -> dict[str, Any]:
         return self.start.model_dump(include={"stream", "kind", "lane", "athlete", "simulated"}) | {
@@ -64,12 +73,20 @@ class Stream:
         if state != self._state:
             self._state = state
             events.insert(0, {"kind": "state", "state": state})
+        if self.spool and self.spool.is_behind != self._was_behind:
+            self._was_behind = not self._was_behind
+            events.append({"kind": "storage", "text": _NO_ROOM if self._was_behind else _ROOM})
         return events
 
     def release(self, time_s: float) -> list[Event]:
         events = self._numbered(self.sense.release(time_s))
-        self.releases_s.append(time_s)
+        self._releases += 1
+        self._write(_NO_ROWS, [time_s], events)
         return events
+
+    def pause(self, now_s: float) -> None:
+        """Take in what has come, and leave the open shots and series for the sensor's return."""
+        self._digest(self.order.due(math.inf), now_s)
 
     def finish(self, now_s: float) -> list[Event]:
         events = self._digest(self.order.due(math.inf), now_s) + self._numbered(self.sense.close())
@@ -87,18 +104,37 @@ class Stream:
     def _digest(self, packets: list[tuple[np.ndarray, list[float]]], now_s: float) -> list[Event]:
         events = []
         for rows, releases_s in packets:
-            if self.rows + len(self.releases_s) >= limits.STREAM_ROWS:
+            if self.rows + self._releases >= limits.STREAM_ROWS:
                 raise Refusal(f"A stream holds {limits.STREAM_ROWS:,} samples. Start a new one.")
+            own: list[Event] = []
             if len(rows := self.pulse.fresh(rows, now_s)):
                 self.active_s = now_s
                 self.rows += len(rows)
                 self._undrawn.append(rows)
-                events += self._numbered(self.sense.push(rows))
-                if self.spool:
-                    self.spool.write(rows)
+                own = self._numbered(self.sense.push(rows))
+            self._write(rows, [], own)
+            events += own
             for time_s in releases_s:
                 events += self.release(time_s)
         return events
+
+    def _write(self, rows: np.ndarray, releases_s: list[float], events: list[Event]) -> None:
+        if self.spool:
+            results = [event for event in events if "number" in event]
+            self.spool.add(self.order.next_seq, rows, releases_s, results)
+
+    def _go_on_from(self, spool: Spool) -> None:
+        """As a stopped service left it. The last seconds are seen again, for a hold in progress."""
+        journal, rows = spool.journal, spool.last_rows(round(_SEEN_AGAIN_S * self.start.rate_hz))
+        self.order.next_seq = max(self.start.seq, journal.next_seq)
+        self.rows, self._releases = journal.rows, len(journal.releases_s)
+        for event in journal.results:
+            self.results.append(event)
+            self.shots += event["kind"] == "shot"
+            self._series = [*self._series, event["shot"]] if event["kind"] == "shot" else []
+        if rows.size:
+            self.sense.push(rows)
+            self.pulse.latest_s = float(rows[-1, 0])
 
     def _numbered(self, events: list[Event]) -> list[Event]:
         """Count the shots, and follow each full series with its summary."""

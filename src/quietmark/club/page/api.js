@@ -3,13 +3,16 @@
 const UNREACHABLE = "Quietmark does not answer. Check that it is running, then try again.";
 
 /** XMLHttpRequest, as fetch cannot tell how far an upload has come. */
-export function call(method, path, body, { type = "json", onProgress } = {}) {
+export function call(method, path, body, { type = "json", onProgress, onHeaders } = {}) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open(method, path);
     request.responseType = "blob";
     request.onerror = () => reject(new Error(UNREACHABLE));
-    request.onload = () => read(request, type).then(resolve, reject);
+    request.onload = () => {
+      onHeaders?.(request);
+      read(request, type).then(resolve, reject);
+    };
     if (onProgress) request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
     if (body?.constructor === Object) {
       request.setRequestHeader("Content-Type", "application/json");

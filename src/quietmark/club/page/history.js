@@ -1,7 +1,8 @@
 // The club's athletes, and one athlete's trend.
 
 import { call, get } from "./api.js";
-import { button, download, el, empty } from "./dom.js";
+import { button, download, el, empty, fill } from "./dom.js";
+import { foundCard } from "./found.js";
 import { recordingList } from "./lists.js";
 import { reportCard } from "./report.js";
 import { Status } from "./status.js";
@@ -10,7 +11,8 @@ import { counted, day } from "./wording.js";
 const ALL = "/api/recordings?most=10000";
 
 export async function historyView({ about }) {
-  const [athletes, unnamed] = await Promise.all([get("/api/athletes"), get(`${ALL}&athlete_id=`)]);
+  const paths = ["/api/athletes", `${ALL}&athlete_id=`, "/api/found"];
+  const [athletes, unnamed, found] = await Promise.all(paths.map((path) => get(path)));
   const link = ({ id, name, recordings, latest }) =>
     el(
       "a",
@@ -20,6 +22,7 @@ export async function historyView({ about }) {
     );
   return [
     el("h1", "History"),
+    foundCard(found, about),
     athletes.length
       ? el("section.card", el("h2", "Athletes"), el("ul.list", athletes.map((each) => el("li", link(each)))))
       : empty(
@@ -35,16 +38,19 @@ export async function historyView({ about }) {
 
 function exportCard() {
   const status = new Status();
+  const leftOut = el("p.small");
   const save = async () => {
-    const href = URL.createObjectURL(await get("/api/export.zip", "blob"));
+    const onHeaders = (request) => fill(leftOut, request.getResponseHeader("quietmark-left-out"));
+    const href = URL.createObjectURL(await call("GET", "/api/export.zip", null, { type: "blob", onHeaders }));
     el("a", { href, download: "quietmark-export.zip" }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60e3);
   };
   const card = el(
     "section.card",
     el("h2", "Help the lab train better models"),
-    el("p.quiet", "The export holds the recordings that you scored, confirmed or graded, under codes instead of names. A clip still shows its skater, and a device's file may hold a name, so ask your athletes first."),
+    el("p.quiet", "The export holds the recordings that you scored, confirmed or graded, under codes instead of names. The devices' own files, and a clip's sound and location, stay here. A clip's picture still shows its skater, so ask your athletes first."),
     el("div.row", button("Export for the lab", () => status.attempt("Packing…", save, card))),
+    leftOut,
     status.node,
   );
   return card;
@@ -56,7 +62,7 @@ export async function athleteView({ about, id }) {
   if (!athlete) throw new Error("There is no such athlete. They may have been deleted.");
   const status = new Status();
   const remove = () => {
-    const what = `${athlete.name} with ${counted(entries.length, "recording")} and all results`;
+    const what = `${athlete.name} with ${counted(entries.length, "recording")} and all else that is stored of them`;
     if (!confirm(`Delete ${what}? This cannot be undone.`)) return;
     status.attempt("Deleting…", async () => {
       await call("DELETE", `/api/athletes/${id}`);

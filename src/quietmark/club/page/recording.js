@@ -2,6 +2,7 @@
 
 import { call, get } from "./api.js";
 import { arrowsEditor } from "./arrows.js";
+import { columnsForm } from "./columns.js";
 import { badge, button, download, el, field, fill } from "./dom.js";
 import { driftNotices } from "./drift.js";
 import { jumpEditor } from "./jump.js";
@@ -17,6 +18,11 @@ const EDITORS = {
   "quiet-eye": [arrowsEditor, ["releases"]],
   shot: [scoresEditor, ["targets"]],
   goe: [jumpEditor, ["takeoff_s", "landing_s"]],
+};
+
+const QUESTIONS = {
+  shot: ["discipline", "Which discipline is this?", "The sensor cannot tell, and an air gun's limits and rings are far tighter than a pistol's. Until you say, it is judged as a pistol."],
+  goe: ["element", "Which jump is this?", "A grade and the lab's training both depend on it."],
 };
 
 /** The recording as the service has it, and the ways to change it. */
@@ -52,7 +58,10 @@ export async function recordingView({ about, id, signal }) {
   const paths = [`/api/recordings/${id}`, "/api/athletes", "/api/drift"];
   const [recording, athletes, drift] = await Promise.all(paths.map((path) => get(path)));
   const review = new Review(recording, about);
-  if (review.task && !recording.details && !recording.problem) await review.save({});
+  if (review.task && !recording.details && !recording.problem) {
+    // On a full disk this fails, and the page must still offer to delete.
+    await review.save({}).catch((error) => (recording.problem = error.message));
+  }
 
   const [makeEditor, edited = []] = (review.task && EDITORS[recording.task]) ?? [];
   const [actions, questions, marking] = [el("div.row.no-print"), el("div.no-print"), el("div.no-print")];
@@ -68,7 +77,7 @@ export async function recordingView({ about, id, signal }) {
     editor?.refresh();
     if (editor && !marking.firstChild) fill(marking, editor.node);
     const asked = named.filter((name) => known.includes(name) && !edited.includes(name));
-    fill(questions, problem && problemCard(problem, asked, review));
+    fill(questions, problem ? problemCard(problem, asked, review) : openQuestion(review));
     fill(actions, details && [button("Print", () => print()), download("Download CSV", `${review.path}/table.csv`)]);
     report.hidden = !details;
     if (details) loadReport(report, `${review.path}/report`);
@@ -104,12 +113,22 @@ function heading({ task, files, facts }, about) {
 }
 
 function problemCard(problem, asked, review) {
+  const others = asked.filter((name) => name !== "columns");
   return el(
     "section.card.asking",
     el("h2", optionsNamedIn([problem]).length ? "The file does not say everything" : "There is no result"),
     el("p", { role: "alert" }, plain(problem)),
-    asked.length > 0 && optionsForm(asked, review),
+    asked.includes("columns") && columnsForm(review),
+    others.length > 0 && optionsForm(others, review),
   );
+}
+
+/** What the file cannot say, and the result would otherwise rest on a default for. */
+function openQuestion(review) {
+  const { task, details, options, facts } = review.recording;
+  const [name, title, why] = QUESTIONS[task] ?? [];
+  const isOpen = details && review.task && name && !options[name] && !facts.simulated && facts.kind !== "aim";
+  return isOpen && el("section.card.asking", el("h2", title), el("p", why), optionsForm([name], review));
 }
 
 function owner(review, athletes) {

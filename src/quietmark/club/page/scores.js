@@ -46,12 +46,17 @@ export function scoresEditor(review) {
       save(refused ?? typedTable(shots, inputs));
     };
     inputs.forEach((input) => (input.oninput = () => (refused = null)));
+    // Scores mean nothing without the target that they were shot on.
+    if (series[0]?.sensor === "IMU" && series[0].data === "real" && !review.recording.options.discipline) {
+      ask(["discipline"]);
+      form.elements.discipline.required = true;
+    }
     if (series[0]?.distance_m === null) ask(["distance_m"]);
     fill(node, el("summary", `Scores: ${scored} of ${shots.length}`), form, picker);
   }
 
   picker.onchange = () => {
-    if (picker.files.length) save(picker.files[0]);
+    if (picker.files.length) form.reportValidity() ? save(picker.files[0]) : (refused = picker.files[0]);
     picker.value = "";
   };
   return { node, refresh };

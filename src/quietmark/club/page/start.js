@@ -3,6 +3,7 @@
 import { call, get } from "./api.js";
 import { button, el, fill } from "./dom.js";
 import { driftNotices } from "./drift.js";
+import { foundNotice } from "./found.js";
 import { recordingList } from "./lists.js";
 import { Status } from "./status.js";
 
@@ -13,10 +14,12 @@ const ABOUT_TASK = {
 };
 
 export async function startView({ about, signal }) {
-  const [recent, drift] = await Promise.all([get("/api/recordings?most=5"), get("/api/drift")]);
+  const paths = ["/api/recordings?most=5", "/api/drift", "/api/found"];
+  const [recent, drift, found] = await Promise.all(paths.map((path) => get(path)));
   const open = (recording) => signal.aborted || (location.hash = `#/recording/${recording.id}`);
   return [
     el("h1", "Analyse a recording"),
+    foundNotice(found),
     driftNotices(drift, about),
     dropPlace(about, open, signal),
     el("div.tiles", about.tasks.map((task) => taskTile(task, open))),

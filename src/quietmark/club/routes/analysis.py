@@ -46,6 +46,7 @@ async def about(club: TheClub) -> dict[str, Any]:
             {
                 "name": task,
                 "title": sport_of(task).title,
+                "columns": sport_of(task).columns,
                 "has_sample": task in club.samples,
                 "options": {
                     name: {"kind": kind, "help": options_of(task).model_fields[name].description}

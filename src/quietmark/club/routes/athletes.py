@@ -3,7 +3,7 @@
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
 from typing import IO
 
 from fastapi import APIRouter, Response
@@ -11,7 +11,7 @@ from fastapi.responses import StreamingResponse
 
 from quietmark.club.drift import Drift, find_drift
 from quietmark.club.errors import Missing
-from quietmark.club.export import gather_study
+from quietmark.club.export import write_study
 from quietmark.club.history.records import Athlete
 from quietmark.club.routes.responses import csv_response, described, report_response, saved_as
 from quietmark.club.state import TheClub
@@ -30,7 +30,8 @@ def list_athletes(club: TheClub) -> list[Athlete]:
 @router.delete("/athletes/{athlete_id}", status_code=204)
 def delete_athlete(athlete_id: str, club: TheClub) -> None:
     """Delete the name, and every recording, label and result. An open stream is not kept."""
-    club.hub.forget(club.history.athlete(athlete_id).name)
+    name = club.history.athlete(athlete_id).name
+    club.hub.keeper.forget([entry.id for entry in club.history.entries(athlete_id)], name)
     club.history.delete_athlete(athlete_id)
 
 
@@ -55,18 +56,23 @@ def drift(club: TheClub) -> list[Drift]:
 @router.get("/export.zip", **described("application/zip"))
 def export(club: TheClub) -> Response:
     """What `quietmark export` writes, as one archive."""
-    study = gather_study(club.history)
-    if not study.files:
-        raise Missing("No recording has both an athlete and labels yet.")
-    # A file with no name, so that a broken download leaves no copy behind.
-    file = tempfile.TemporaryFile(dir=club.history.folder)  # noqa: SIM115
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, source in study.files.items():
-            if isinstance(source, Path):
-                archive.write(source, name)
-            else:
-                archive.writestr(name, source)
-    headers = saved_as("quietmark-export.zip") | {"content-length": str(file.tell())}
+    with club.history.scratch() as folder:
+        study = write_study(club.history, folder, partial(club.worker.call, "plain_copy"))
+        if not study.recordings:
+            raise Missing(
+                " ".join(["No recording has both an athlete and labels yet.", *study.reasons()])
+            )
+        # A file with no name, so that a broken download leaves no copy behind.
+        file = tempfile.TemporaryFile(dir=club.history.folder)  # noqa: SIM115
+        with zipfile.ZipFile(file, "w", compresslevel=1) as archive:
+            for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+                packing = zipfile.ZIP_DEFLATED if path.suffix == ".csv" else zipfile.ZIP_STORED
+                archive.write(path, path.relative_to(folder), packing)
+                path.unlink()
+    headers = saved_as("quietmark-export.zip") | {
+        "content-length": str(file.tell()),
+        "quietmark-left-out": " ".join(study.reasons()),
+    }
     return StreamingResponse(_read_once(file), media_type="application/zip", headers=headers)
 
 

@@ -12,6 +12,7 @@ from pydantic import Field
 from quietmark.club.errors import Missing
 from quietmark.club.export import labels_of
 from quietmark.club.history.records import Entry, Name, Recording
+from quietmark.club.routes.found import refuse_if_streaming
 from quietmark.club.routes.responses import csv_response, described, report_response
 from quietmark.club.state import Club, TheClub
 from quietmark.club.tables import to_csv, to_spreadsheet
@@ -83,17 +84,18 @@ def list_recordings(
 
 @router.get("/recordings/{recording_id}")
 def get_recording(recording_id: str, club: TheClub) -> Recording:
-    return club.history.recording(recording_id)
+    return club.desk.recording(recording_id)
 
 
 @router.patch("/recordings/{recording_id}")
 def change_recording(recording_id: str, change: Change, club: TheClub) -> Recording:
     club.history.change(recording_id, change.model_dump(mode="json", exclude_unset=True))
-    return club.history.recording(recording_id)
+    return club.desk.recording(recording_id)
 
 
 @router.delete("/recordings/{recording_id}", status_code=204)
 def delete_recording(recording_id: str, club: TheClub) -> None:
+    club.hub.keeper.forget([club.history.recording(recording_id).id])
     club.history.delete_recording(recording_id)
 
 
@@ -103,13 +105,15 @@ def delete_recording(recording_id: str, club: TheClub) -> None:
 def analyse_again(recording_id: str, form: Form, club: TheClub) -> Recording:
     """Add to what was said, with the options of the recording's task. An empty one is removed."""
     kinds = options_of(club.history.recording(recording_id).task).field_kinds()
+    if form:
+        refuse_if_streaming(club, recording_id)
     return club.desk.analyse(recording_id, read_form(form, kinds))
 
 
 @router.get("/recordings/{recording_id}/report", **described("text/html"))
 def report(recording_id: str, club: TheClub) -> Response:
     """The page that the command writes with `--report`."""
-    return report_response(club.history.report(recording_id))
+    return report_response(club.history.report(club.desk.recording(recording_id).id))
 
 
 @router.get("/recordings/{recording_id}/table.csv", **described("text/csv"))
@@ -125,10 +129,17 @@ def table(recording_id: str, club: TheClub) -> Response:
 @router.get("/recordings/{recording_id}/labels.csv", **described("text/csv"))
 def labels(recording_id: str, club: TheClub) -> Response:
     """What the coach confirmed or entered, for `quietmark add --labels`."""
-    found = labels_of(club.history.recording(recording_id))
+    found = labels_of(club.desk.recording(recording_id))
     if not (found and found.rows):
         raise Missing("The recording has no table of labels yet.")
     return csv_response(to_csv(found.rows), "labels")
+
+
+@router.get("/recordings/{recording_id}/columns")
+def columns(recording_id: str, club: TheClub) -> list[dict[str, Any]]:
+    """A table's headings and first cells, for saying which column is what."""
+    files = club.history.files(club.history.recording(recording_id))
+    return club.worker.call("columns", file=files[0])
 
 
 @router.get("/recordings/{recording_id}/trace")
@@ -136,15 +147,15 @@ def trace(
     recording_id: str, club: TheClub, start_s: Seconds = -1e12, end_s: Seconds = 1e12
 ) -> dict[str, Any]:
     """A stretch of an EOG recording, for drawing. It is null where it cannot be trusted."""
-    recording, file = _only_file(club, recording_id, "quiet-eye")
+    recording, files = _files_of(club, recording_id, "quiet-eye")
     options = recording.options
-    return club.worker.call("trace", file=file, options=options, start_s=start_s, end_s=end_s)
+    return club.worker.call("trace", files=files, options=options, start_s=start_s, end_s=end_s)
 
 
 @router.get("/recordings/{recording_id}/frames")
 def frame_times(recording_id: str, club: TheClub) -> list[float]:
     """The time of each of a clip's frames, in seconds."""
-    return club.worker.call("frame_times", file=_only_file(club, recording_id, "goe")[1])
+    return club.worker.call("frame_times", file=_files_of(club, recording_id, "goe")[1][0])
 
 
 @router.get("/recordings/{recording_id}/frames/{number}", **described("image/jpeg"))
@@ -152,7 +163,7 @@ def frame(
     recording_id: str, number: Annotated[int, InPath(ge=0, le=10**9)], club: TheClub
 ) -> Response:
     picture = club.worker.call(
-        "frame", file=_only_file(club, recording_id, "goe")[1], number=number
+        "frame", file=_files_of(club, recording_id, "goe")[1][0], number=number
     )
     return Response(base64.b64decode(picture), media_type="image/jpeg")
 
@@ -163,8 +174,8 @@ def _sample(club: Club, task: str) -> Path:
     return club.samples[task]
 
 
-def _only_file(club: Club, recording_id: str, task: str) -> tuple[Recording, Path]:
+def _files_of(club: Club, recording_id: str, task: str) -> tuple[Recording, list[Path]]:
     recording = club.history.recording(recording_id)
     if recording.task != task or task not in task_names():
         raise Refusal(f"This is for recordings of the task {task}.")
-    return recording, club.history.files(recording)[0]
+    return recording, club.history.files(recording)

@@ -1,0 +1,104 @@
+"""Nothing in the export names a person or a place, and the lab can use all of it."""
+
+import io
+import zipfile
+
+import av
+import edfio
+import numpy as np
+import pandas as pd
+import pytest
+
+from quietmark import api
+from quietmark.readers.bare_video import write_bare_copy
+from quietmark.readers.eog import read_eog
+from quietmark.readers.video import read_clip, read_frames
+from tests.club.service import started
+
+SECRETS = ("Quill", "Tromso", "+69.6492")
+
+
+def tagged_clip(source, path):
+    with av.open(source) as old, av.open(path, "w") as new:
+        new.metadata.update(title="Zoe Quill", location="+69.6492+018.9553/")
+        stream = new.add_stream_from_template(old.streams.video[0])
+        stream.metadata["handler_name"] = "Tromso rink"
+        for packet in (packet for packet in old.demux(video=0) if packet.size):
+            packet.stream = stream
+            new.mux(packet)
+    assert all(secret.encode() in path.read_bytes() for secret in SECRETS[:2])
+    return path
+
+
+def named_edf(sample, path):
+    eog = read_eog(sample.files[0])
+    signal = edfio.EdfSignal(eog.samples[:, 0], eog.rate_hz, label="EOG Quill")
+    notes = [edfio.EdfAnnotation(1, None, "Quill sits down in Tromso")]
+    edfio.Edf([signal], patient=edfio.Patient(name="Zoe_Quill"), annotations=notes).write(path)
+    return path
+
+
+def test_names_and_places_stay_at_the_club(smoke, samples, real_data, tmp_path):
+    scatt = (real_data / "shot/scatt/files/M55.scatt").read_bytes()
+    imu = b"# Zoe Quill, Tromso\n" + samples.imu.files[0].read_bytes()
+    with started(smoke, tmp_path / "club") as club:
+
+        def add(*files, **options):
+            kept = club.post("recordings", files, athlete="Zoe Quill")
+            return club.post(f"recordings/{kept['id']}/analysis", **options)
+
+        match = add(("Quill.scatt", scatt))
+        add(
+            ("Quill.csv", imu),
+            targets=("Quill.csv", samples.imu.labels("impacts").read_bytes()),
+            distance_m=10,
+        )
+        add(named_edf(samples.eog, tmp_path / "Quill.edf"), releases=samples.eog.labels("shots"))
+        marks = {name: samples.clip.about.details[name] for name in ("takeoff_s", "landing_s")}
+        clip = add(tagged_clip(samples.clip.files[0], tmp_path / "Quill.mov"), **marks)
+        club.call("PATCH", f"recordings/{clip['id']}", json={"mark": 1})
+        assert clip["details"]["answer"]["element"] is None
+        unscored = add(("Quill 2.csv", imu + b"\n"))
+        response = club.get("export.zip")
+
+    archive = zipfile.ZipFile(io.BytesIO(response.content))
+    everything = b"".join(name.encode() + archive.read(name) for name in archive.namelist())
+    for secret in SECRETS:
+        assert secret.encode() not in everything
+    assert not [name for name in archive.namelist() if name.endswith((".scatt", ".edf"))]
+    assert response.headers["quietmark-left-out"] == "1 left out: no shot has a score."
+    assert unscored["id"] in archive.read("README.txt").decode()
+
+    archive.extractall(tmp_path / "export")
+    lab = smoke.copy_to(tmp_path / "lab")
+    for task in ("quiet-eye", "shot", "goe"):
+        lab.run("quietmark", "add", task, "--from", tmp_path / "export" / f"{task}.csv")
+    domains = {each["domain"] for each in lab.json("recordings")}
+    assert domains == {None, "pistol", "air-pistol-10m", "unnamed"}
+    row = pd.read_csv(tmp_path / "export/shot.csv").query("discipline == 'air-pistol-10m'").iloc[0]
+    file, labels = (tmp_path / "export" / row[name] for name in ("file", "labels"))
+    again = api.analyse("shot", [file], {}, {"targets": labels, "discipline": row.discipline})
+    assert again.rows() == match["details"]["rows"]
+
+
+def test_real_clips_keep_their_pictures_and_lose_the_rest(real_data, tmp_path):
+    paths = [path for path in real_data.glob("skating/*clip*/*") if path.suffix != ".md"]
+    clips = [read_clip(path) for path in paths if path.suffix in (".mp4", ".mov", ".webm", ".avi")]
+    assert len(clips) > 15
+    for clip in clips:
+        copy = read_clip(write_bare_copy(clip, tmp_path / "clip"))
+        time_s = clip.time_s[[0, -1]]
+        np.testing.assert_array_equal(read_frames(copy, time_s, 64), read_frames(clip, time_s, 64))
+        with av.open(copy.path) as container:
+            assert len(container.streams) == 1
+            assert not {"title", "creation_time", "location"} & set(container.metadata)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts", "a.avi"])
+def test_what_a_camera_writes_among_the_pictures_goes_too(tmp_path, name):
+    from tests.goe.test_video import write
+
+    write(tmp_path / name, np.arange(20) / 30)
+    assert b"videolan" in (tmp_path / name).read_bytes()  # the encoder's note, in such a unit
+    copy = write_bare_copy(read_clip(tmp_path / name), tmp_path / "copy")
+    assert b"videolan" not in copy.read_bytes()
