@@ -86,11 +86,11 @@ def sample(
 
 def _packet_s(stamps_s: np.ndarray, steady_s: np.ndarray) -> float:
     """A stamp that a whole packet shares is taken for its first sample's, not its last's."""
-    steps_s = np.diff(stamps_s)
-    is_creeping = (steps_s > 0) & (steps_s < np.median(_some(np.diff(steady_s))) / 2)
-    if is_creeping.sum() > 0.05 * len(steps_s) or steps_s.all():
+    steps = np.diff(stamps_s) / np.median(_some(np.diff(steady_s)))
+    is_new = steps > 0.01
+    if is_new.all() or np.mean(is_new & (steps < 0.5)) > 0.05:  # each has a stamp of its own
         return 0.0
-    return float(np.median((stamps_s - steady_s)[1:][steps_s > 0]))
+    return float(np.median((stamps_s - steady_s)[1:][is_new]))
 
 
 def _recovered(time_s: np.ndarray) -> tuple[np.ndarray, float, float, bool]:
