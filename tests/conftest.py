@@ -1,10 +1,12 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
 
 import quietmark  # noqa: F401  (turns the libraries' usage reports off)
 from tests import offline
@@ -111,3 +113,13 @@ def darts(built_once, darts_path, prefect_server, tmp_path):
     first = Workbench.at(built_once("darts", build) / "moved", PYTHONPATH=darts_path)
     first.environment |= prefect_server  # which saves starting one for each run
     return first.copy_to(tmp_path / "workspace")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        skip_unless_in_ci("Chromium is not on PATH")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        flags = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)

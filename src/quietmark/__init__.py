@@ -16,6 +16,3 @@ os.environ.update(
     PREFECT_SERVER_ANALYTICS_ENABLED="false",
 )
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-# TensorFlow turns oneDNN on for some processors. It then rounds differently, and announces that at
-# every import, whatever the log level.
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")

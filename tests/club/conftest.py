@@ -1,10 +1,6 @@
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from tests.club.service import KEY, Samples, started
-from tests.workbench import skip_unless_in_ci
 
 
 @pytest.fixture(scope="session")
@@ -17,16 +13,6 @@ def club(smoke, tmp_path_factory):
     """The built Bento under plain `bentoml serve`, with a key. Tests share its history."""
     with started(smoke, tmp_path_factory.mktemp("history"), KEY) as service:
         yield service
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        skip_unless_in_ci("Chromium is not on PATH")
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ def test_recordings_that_the_database_lacks_come_back_from_the_page(
         page.goto(service.address)
         page.get_by_role("link", name="Bring them back").click()
         page.get_by_role("button", name="Bring all back").click()
-        expect(page.get_by_role("link", name="Ana")).to_be_visible()
+        expect(page.get_by_role("link", name="Ana 1 recording")).to_be_visible()
         assert service.get(f"recordings/{saved['id']}") == saved
         assert service.get(f"recordings/{bare}")["details"]["answer"]["shots"]
         service.call("DELETE", f"athletes/{saved['athlete_id']}")
@@ -57,6 +57,7 @@ def test_recordings_that_the_database_lacks_come_back_from_the_page(
 def test_a_stream_outlasts_the_service(smoke, samples, tmp_path, kind, stop):
     replay = getattr(samples, kind)
     packets, own = list(replay.packets()), {"stream": "the-same-one", "lane": "1", "athlete": "Ana"}
+    own["simulated"] = kind == "shots"  # or a smoke model would add releases of its own
     half = 2 * len(packets) // 3
 
     with started(smoke, tmp_path, command=("quietmark", "serve")) as service:

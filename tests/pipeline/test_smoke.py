@@ -12,6 +12,7 @@ from mlflow import MlflowClient
 
 from quietmark.core.recording import Recording
 from quietmark.lab.export import PARITY_TOLERANCE
+from tests.workbench import Workbench
 
 MODELS = {"quiet-eye": "quiet-eye", "shot": "shot-pistol", "goe": "goe-2a"}
 LOAD_WITH_MLFLOW = """
@@ -128,3 +129,8 @@ def test_help_loads_no_heavy_library():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "click" in loaded.split()
     assert not {"numpy", "pandas", "pydantic"} & set(loaded.split())
+
+
+def test_tensorflow_is_quiet_on_a_processor_where_it_would_announce_onednn(smoke):
+    with_onednn = Workbench(smoke.root, smoke.environment | {"TF_ENABLE_ONEDNN_OPTS": "1"})
+    assert with_onednn.run(sys.executable, "-c", "import quietmark.quiet_eye.dilated") == ""

@@ -3,12 +3,14 @@
 import random
 from collections.abc import Sequence
 
-import keras
 import numpy as np
-from keras.src.random import seed_generator
+
+from quietmark.core.quiet_import import keras
 
 
 def seed_keras(seed: int) -> None:
+    from keras.src.random import seed_generator
+
     keras.utils.set_random_seed(seed)
     # Keras seeds each layer from Python's shared generator, which any background thread may draw
     # from at any moment. This gives it the same sequence to itself.

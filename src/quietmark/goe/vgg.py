@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-import keras
 import numpy as np
-from keras import layers, ops
 
 from quietmark.core.fitting import Trainer, seed_keras
+from quietmark.core.quiet_import import keras, layers, ops
 from quietmark.errors import Refusal
 from quietmark.goe import pretrained
 from quietmark.goe.gaze_targets import heat_maps

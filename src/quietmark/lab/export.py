@@ -89,7 +89,7 @@ def _is_keras(network: Any) -> bool:
 
 
 def _run_keras(model: Any, inputs: list[np.ndarray]) -> list[np.ndarray]:
-    import keras
+    from quietmark.core.quiet_import import keras
 
     # Each fold's model is traced once, which TensorFlow mistakes for a fault.
     logging.getLogger("tensorflow").setLevel(logging.ERROR)

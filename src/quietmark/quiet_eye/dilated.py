@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-import keras
 import numpy as np
-from keras import layers, ops
 
 from quietmark.core.fitting import Trainer, seed_keras
+from quietmark.core.quiet_import import keras, layers, ops
 from quietmark.quiet_eye.lessons import Batch
 from quietmark.quiet_eye.velocities import INPUTS
 

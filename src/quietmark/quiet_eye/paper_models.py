@@ -4,14 +4,13 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-import keras
 import numpy as np
-from keras import layers
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from quietmark.core.fitting import Trainer, seed_keras
+from quietmark.core.quiet_import import keras, layers
 from quietmark.quiet_eye.paper_windows import RATE_HZ, SVM_GRID, WINDOW
 from quietmark.quiet_eye.settings import PaperSettings
 

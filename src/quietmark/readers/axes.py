@@ -32,7 +32,7 @@ _QUANTITIES: dict[Quantity, re.Pattern[str]] = {
     "linear": re.compile("linear|lin_?acc|free_?acc|user_?acc|without_g"),
     "gravity": re.compile("(?<!with_)(?<!including)(?<!including_)gravity"),
     "gyro": re.compile("gyr|giro|angular_?(vel|rate|speed)|rotation_?rate|omega|drehrate|^(w|as)$"),
-    "acc": re.compile("acc(el|él|_|$)|aceler|beschleunigung|g_?force|^(a|gf)$"),
+    "acc": re.compile("acc(el|él|_|$)|aceler|beschleunigung|g_?force|^(a|g_?f)$"),
 }
 
 

@@ -35,8 +35,12 @@ def write_bare_copy(clip: Clip, stem: Path) -> Path:
             copy = target.add_stream_from_template(stream, opaque=True)
             copy.metadata.clear()
             cleaner = BitStreamFilterContext(_FILTERS[codec], stream, copy)
+            latest = -(2**62)
             for packet in (packet for packet in source.demux(stream) if packet.size):
                 for clean in cleaner.filter(packet):
+                    if clean.dts is not None:  # phones repeat a stamp, which no container takes
+                        clean.dts = latest = max(clean.dts, latest + 1)
+                        clean.pts = None if clean.pts is None else max(clean.pts, latest)
                     clean.stream = copy
                     target.mux(clean)
     if not _shows_the_same(clip, read_clip(path)):

@@ -170,7 +170,7 @@ def _in_order(name: str, time_s: np.ndarray, values: np.ndarray) -> np.ndarray |
 
 def check_length(name: str, rows: int) -> None:
     if rows < 2:
-        raise Refusal(f"{name} has fewer than two samples. Export the whole recording.")
+        raise Refusal(f"{name} has fewer than two samples. Export it whole, with no empty column.")
 
 
 def _some(values: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from quietmark.errors import Refusal
 from quietmark.readers.table import Table
 
 
@@ -14,7 +15,12 @@ def is_ramp(values: np.ndarray) -> bool:
 
 def is_ramp_column(table: Table, name: str) -> bool:
     """Its start alone does not settle that: an electrode may drift one way for seconds."""
-    return is_ramp(table.first_numbers(name)) and is_ramp(table.numbers(name))
+    if not is_ramp(table.first_numbers(name)):
+        return False
+    try:
+        return is_ramp(table.numbers(name))
+    except Refusal:  # text further down, in a column that may never be used
+        return True
 
 
 def sample_numbers(counter: np.ndarray) -> np.ndarray | None:

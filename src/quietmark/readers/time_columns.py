@@ -1,5 +1,6 @@
 """Which of a table's columns tells the time, and each row's time from it."""
 
+import contextlib
 import re
 from dataclasses import dataclass
 
@@ -206,9 +207,10 @@ def _counted(table: Table, clock: TimeColumn | None) -> np.ndarray | None:
         is_clock = clock is not None and key(name) == key(clock.name)
         if is_clock or sample_numbers(table.first_numbers(name)) is None:
             continue
-        numbers = sample_numbers(table.numbers(name))
-        if numbers is not None and (np.diff(numbers) > 1).any():
-            return numbers
+        with contextlib.suppress(Refusal):  # text in a column that need not be used
+            numbers = sample_numbers(table.numbers(name))
+            if numbers is not None and (np.diff(numbers) > 1).any():
+                return numbers
     return None
 
 

@@ -135,6 +135,8 @@ class Stream:
         if rows.size:
             self.sense.push(rows)
             self.pulse.latest_s = float(rows[-1, 0])
+            for time_s in journal.releases_s[-1:]:  # or the model would find it once more
+                self.sense.release(time_s)
 
     def _numbered(self, events: list[Event]) -> list[Event]:
         """Count the shots, and follow each full series with its summary."""
