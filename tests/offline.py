@@ -33,6 +33,7 @@ def surroundings(folder):
         "HOME": str(folder / "home"),
         "XDG_CACHE_HOME": str(folder / "home" / ".cache"),
         **dict.fromkeys(("http_proxy", "https_proxy"), proxy),
+        "all_proxy": f"socks5://127.0.0.1:{PROXY_PORT}",
         **dict.fromkeys(("no_proxy", "NO_PROXY"), "intranet"),
         # The tests' own process has turned these off, and the command must do so by itself.
         **dict.fromkeys(("ORT_DISABLE_TELEMETRY", "DO_NOT_TRACK"), ""),

@@ -122,10 +122,12 @@ def test_an_unknown_table_asks_for_its_columns_and_then_its_discipline(page, clu
         page.get_by_label(f"column {number}").select_option(f"{name}={number}")
     press(page, "Use these columns")
     expect(page.get_by_role("heading", name="Which discipline is this?")).to_be_visible()
+    page.get_by_label("Shot 1").fill("9")
     page.get_by_label("Discipline").first.select_option("air-pistol-10m")
     press(page, "Analyse")
     expect(page.locator(".report")).to_contain_text("5 shot(s), air-pistol-10m")
     expect(page.get_by_role("heading", name="Which discipline is this?")).to_have_count(0)
+    expect(page.get_by_label("Shot 1")).to_have_value("9")
 
 
 def test_a_jump_from_its_frames_to_its_air_time(page, club, samples):

@@ -50,7 +50,8 @@ def migrate(path: Path, migrations: Path = MIGRATIONS) -> None:
     except sqlite3.DatabaseError as error:
         raise Refusal(
             f"{path} cannot be opened or upgraded: {error}. It is unchanged. Check that its folder "
-            "can be written to, or restore a backup."
+            "can be written to, or restore a backup. If you move it aside, the page offers to "
+            "bring the recordings back."
         ) from error
 
 

@@ -11,6 +11,8 @@ export function scoresEditor(review) {
   const node = el("details.card");
   const picker = el("input", { type: "file", hidden: true, ariaLabel: "The target's file" });
   const asked = el("div.fields");
+  // What is typed and not yet saved outlasts a new result, such as one for another discipline.
+  const typed = new Map();
   let form, refused;
 
   function ask(names) {
@@ -21,7 +23,10 @@ export function scoresEditor(review) {
   async function save(targets) {
     const answers = [...new FormData(form)].filter(([, value]) => value && value.name !== "");
     const options = { ...Object.fromEntries(answers), targets };
+    const unsaved = [...typed];
+    typed.clear();
     const error = await status.attempt("Analysing…", () => review.save(options), form);
+    if (error) unsaved.forEach((score) => typed.set(...score));
     // An imported file is sent again once the question that it raised is answered.
     refused = error && targets.name !== "typed-scores.csv" ? targets : null;
     if (error) ask(optionsNamedIn([error.message]));
@@ -32,7 +37,7 @@ export function scoresEditor(review) {
     node.hidden = !shots.length || series.length > 1;
     const scored = shots.filter((shot) => shot.impact).length;
     node.open ||= !scored && shots.length <= 10;
-    const inputs = shots.map((shot) => numberInput({ min: 0, max: 11, value: shot.impact?.score ?? "" }));
+    const inputs = shots.map((shot) => numberInput({ min: 0, max: 11, value: typed.get(shot.fired_s) ?? shot.impact?.score ?? "" }));
     form = el(
       "form.stack",
       el("div.fields.tiny", inputs.map((input, at) => field(`Shot ${at + 1}`, input))),
@@ -45,7 +50,10 @@ export function scoresEditor(review) {
       event.preventDefault();
       save(refused ?? typedTable(shots, inputs));
     };
-    inputs.forEach((input) => (input.oninput = () => (refused = null)));
+    inputs.forEach((input, at) => input.addEventListener("input", () => {
+      refused = null;
+      typed.set(shots[at].fired_s, input.value);
+    }));
     // Scores mean nothing without the target that they were shot on.
     if (series[0]?.sensor === "IMU" && series[0].data === "real" && !review.recording.options.discipline) {
       ask(["discipline"]);
