@@ -110,6 +110,11 @@ def test_a_counter_shows_lost_samples(saved, clock):
     assert np.isnan(found.samples[500:540]).all()
 
 
+def test_an_empty_clock_column_gives_way_to_a_stated_rate(saved):
+    table = csv(PacketCounter=np.arange(COUNT), SampleTimeFine="", eog=EOG)
+    assert read_eog(saved("// Update Rate: 100.0Hz\n" + table)).rate_hz == 100
+
+
 def test_a_stated_rate_is_not_overruled(saved):
     with pytest.raises(Refusal, match="100 Hz by its own account"):
         read_eog(saved("Sampling frequency: 100 Hz\n" + csv(eog=EOG)), rate_hz=250)
@@ -198,6 +203,8 @@ def test_sius_rows_that_do_not_count(saved):
         ("Gyr_{X}", "Acc_{X}", np.pi / 180, 9.80665, None),
         ("{X}-Axis Angular Rate [rad/sec]", "{X} Accel (m/s²)", np.pi / 180, 9.80665, None),
         ("gyroRotation{X}(rad/s)", "accelerometerAcceleration{X}(G)", np.pi / 180, 1, None),
+        ("angular_velocity.{x}", "linear_acceleration.{x}", np.pi / 180, 9.80665, None),
+        ("w_S_{x} [rad s^-1]", "a_S_{x} [m s^-2]", np.pi / 180, 9.80665, None),
         ("Drehrate {x} (°/s)", "Beschleunigung {x} (mg)", 1, 1000, None),
         ("S_12_Gyro_{X}_CAL", "S_12_Accel_LN_{X}_CAL", 1, 9.80665, "s;deg/s;m/(s^2);local_flux"),
     ],

@@ -15,8 +15,10 @@ Quantity = Literal["gyro", "acc", "linear", "gravity"]
 
 # By a unit's `unit_key`.
 TO_DPS = (
-    dict.fromkeys(("dps", "deg_s", "deg_sec", "degrees_s", "degrees_sec", "deg_per_s"), 1.0)
-    | dict.fromkeys(("rad_s", "rad_sec", "radians_s", "rad_per_s", "rads"), 180 / np.pi)
+    dict.fromkeys(
+        ("dps", "deg_s", "deg_sec", "degrees_s", "degrees_sec", "deg_per_s", "deg_s_1"), 1.0
+    )
+    | dict.fromkeys(("rad_s", "rad_sec", "radians_s", "rad_per_s", "rad_s_1", "rads"), 180 / np.pi)
     | {"mdps": 1e-3}
 )
 TO_G = {"g": 1.0, "mg": 1e-3} | dict.fromkeys(

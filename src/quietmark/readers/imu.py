@@ -62,6 +62,15 @@ def sensors_in(table: Table, rate_hz: float | None) -> list[Sensor]:
 
 def _quantity(table: Table, triad: Triad) -> Quantity | None:
     quantity = quantity_of(triad, table.name)
+    # Robots call the whole acceleration linear, to tell it from the angular.
+    is_robots = triad.words.endswith("linear_acceleration") and len(triad.columns) == 3
+    if (
+        is_robots
+        and len(table)
+        and _has_steady_size(_values(table, triad))
+        and _shows_gravity(table, triad, "ms2")
+    ):
+        return "acc"
     is_sensor_logger = "seconds_elapsed" in table and not triad.words + triad.unit
     is_total = re.search("uncalibrated|total", key(table.name))
     return "linear" if quantity == "acc" and is_sensor_logger and not is_total else quantity
@@ -78,7 +87,7 @@ def _best(table: Table, quantity: Quantity, triads: list[Triad]) -> Triad | None
             "that unit. Export x, y and z."
         )
     if quantity == "acc" and len(whole) > 1:
-        whole = [each for each in whole if _scales_to_gravity(_values(table, each))[1]] or whole
+        whole = [each for each in whole if _shows_gravity(table, each)] or whole
     first, *others = [each for each in whole if each.unit] or whole
     if quantity == "gyro" and any(_disagree(table, first, other) for other in others):
         names = listed([each.columns["x"] for each in (first, *others)])
@@ -109,6 +118,16 @@ def _scales_to_gravity(values: np.ndarray) -> tuple[float, list[float]]:
     lengths = np.linalg.norm(values[:: max(1, len(values) // 5000)], axis=1)
     typical = float(np.median(lengths[np.isfinite(lengths)])) if np.isfinite(lengths).any() else 0
     return typical, [scale for scale in TO_G.values() if 0.6 < typical * scale < 1.8]
+
+
+def _has_steady_size(values: np.ndarray) -> bool:
+    low, high = np.quantile(np.linalg.norm(np.nan_to_num(values), axis=1), [0.25, 0.75])
+    return bool(high < 1.2 * low)
+
+
+def _shows_gravity(table: Table, triad: Triad, usual_unit: str = "") -> bool:
+    fitting = _scales_to_gravity(_values(table, triad))[1]
+    return TO_G[unit] in fitting if (unit := triad.unit or usual_unit) else bool(fitting)
 
 
 def _to_g(table: Table, unit: str, values: np.ndarray) -> float:

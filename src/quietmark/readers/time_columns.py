@@ -52,7 +52,7 @@ def time_column(table: Table) -> TimeColumn | None:
     with_unit = [found for name in table.columns if (found := _named_with_unit(name))]
     with_unit.sort(key=lambda found: (key(found.name) != "time_s", "epoc" in found.name))
     named = [*with_unit, *(TimeColumn(name, None) for name in _TIME_NAMES if name in table)]
-    if _TICKS in table:
+    if _TICKS in table and table.first_cells(_TICKS):  # a wireless Xsens leaves it empty
         named.insert(0, TimeColumn(_TICKS, None))
     named.sort(key=lambda found: key(found.name) not in table.given)
     if named and table.is_numeric(named[0].name):
@@ -150,6 +150,8 @@ def _seconds(table: Table, column: TimeColumn, rate_hz: float | None) -> np.ndar
         unit_s = 1e-6 if counts_microseconds(table) else 1e-4
     if column.is_text or column.name == _TICKS or "epoc" in key(column.name):
         stamps = np.round(stamps - np.nanmin(stamps, initial=np.inf), 6)
+    if column.is_text and not np.nansum(stamps % 1):
+        stamps += 0.5  # a clock shows the second that has begun, not the nearest one
     if unit_s is None:
         unit_s = _infer_unit(table, column.name, stamps, rate_hz)
     return stamps if unit_s == 1 else stamps / (1 / unit_s)
