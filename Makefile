@@ -28,7 +28,7 @@ bench: $(READY)  ## Speed and memory, as ratios in one run; needs `make repro` f
 
 lock: $(READY)  ## Pin again after a change to the dependencies
 	$(VENV)/bin/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet --output-file requirements.lock
+		--fork-strategy fewest --no-header --no-annotate --quiet --output-file requirements.lock
 
 setup: $(READY)
 

@@ -255,8 +255,9 @@ class History:
         self._even_on_a_full_disk(delete)
 
     def _remove_folder(self, recording_id: str) -> None:
-        with suppress(FileNotFoundError):
-            shutil.rmtree(self.recordings / recording_id)
+        with self._one_note:  # or a note could be written into it half-way
+            if (folder := self.recordings / recording_id).exists():
+                shutil.rmtree(folder)
 
     def _even_on_a_full_disk(self, change: Callable[[sqlite3.Connection], None]) -> None:
         try:
