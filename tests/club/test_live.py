@@ -158,7 +158,7 @@ def test_a_shot_has_one_verdict_live_and_as_a_file(club, samples):
             sensor.send(seq, *packet)
         rows = club.post(f"recordings/{sensor.end()['recording']}/analysis")["details"]["rows"]
     said = [event["text"].split(".")[0].lower() for event in sensor.of_kind("shot")]
-    assert said == [row["feedback"] for row in rows]
+    assert said == [row["feedback"] for row in rows] != []
 
 
 def test_deleting_an_athlete_also_forgets_their_open_stream(club, samples):

@@ -107,7 +107,9 @@ def test_scores_must_fit_the_discipline(series, write, impacts, discipline, fitt
 
 def test_real_air_gun_targets_fit_their_own_discipline_alone(series, write, real_data):
     file = write("imu.csv", series(shots=60, rate_hz=100)[0])
-    for targets in (real_data / "formats/targetscan").glob("*.csv"):
+    exports = list((real_data / "formats/targetscan").glob("*.csv"))
+    assert exports
+    for targets in exports:
         own = "air-rifle-10m" if "Rifle" in targets.name else "air-pistol-10m"
         assert shots(file, targets=targets, discipline=own).series[0].mean_score == pytest.approx(
             read_impacts(targets).score.mean(), abs=0.005

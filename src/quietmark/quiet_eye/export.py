@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from quietmark.quiet_eye.options import Options
@@ -18,6 +17,6 @@ def plain_copy(files: Sequence[Path], options: Options, folder: Path) -> list[di
     eog = open_recording(files, options)
     names = [f"eog_{at}{_UNITS.get(unit or '', '')}" for at, unit in enumerate(eog.units, 1)]
     table = pd.DataFrame(eog.samples, columns=names)
-    table.insert(0, "time_s", np.round(eog.start_s + np.arange(len(table)) / eog.rate_hz, 6))
+    table.insert(0, "time_s", eog.time_s.round(6))
     write_table(folder / "eog.csv", table, eog.simulated, decimals=None)
     return [{"file": "eog.csv"} | options.model_dump(include={"check_releases"}, exclude_none=True)]

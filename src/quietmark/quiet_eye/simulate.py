@@ -168,7 +168,7 @@ def _after(start_s: float, duration_s: float) -> slice:
 
 def write_recording(path: Path, recording: EogRecording) -> None:
     frame = pd.DataFrame(recording.samples, columns=list(recording.channels))
-    frame.insert(0, "time_s", recording.start_s + np.arange(len(frame)) / recording.rate_hz)
+    frame.insert(0, "time_s", recording.time_s)
     write_table(path, frame, simulated=recording.simulated, decimals=3)
 
 

@@ -37,11 +37,14 @@ class _Signs:
     jolt: np.ndarray  # how much more the signal goes to and fro just after it
     start_s: float
 
+    def index_of(self, time_s: np.ndarray) -> np.ndarray:
+        return np.rint((time_s - self.start_s) * TRACE_HZ / _THINNING).astype(np.int64)
+
     def chances(self, time_s: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each row of times: that random ones would be as still, and jolt as much."""
         from scipy.special import bdtr, gammaincc
 
-        at = np.rint((time_s - self.start_s) * TRACE_HZ / _THINNING).astype(np.int64)
+        at = self.index_of(time_s)
         unrest, jolt = (ranks.take(at, mode="clip") for ranks in (self.unrest, self.jolt))
         known = np.isfinite(jolt) & (at >= 0) & (at < len(self.jolt))
         count = np.maximum(known.sum(axis=-1), 1)
@@ -101,8 +104,8 @@ def _are_minutes(signs: _Signs, release_s: np.ndarray, chance_as_seconds: float)
         return True
     # Minutes to two decimals are half a second out, each in its own way.
     own_s = 60 * release_s[:_MOST_RELEASES, None] + np.arange(-0.3, 0.31, 0.02)
-    at = np.rint((own_s - signs.start_s) * TRACE_HZ / _THINNING).astype(np.int64)
-    best = np.nan_to_num(signs.jolt.take(at, mode="clip")).argmax(axis=1)
+    best = np.nan_to_num(signs.jolt.take(signs.index_of(own_s), mode="clip")).argmax(axis=1)
+    # Each release had its pick of several moments, which flatters the chance.
     chance = signs.chances(own_s[np.arange(len(best)), best])[1] * 4.0 ** len(best)
     return bool(chance < _BY_CHANCE * chance_as_seconds)
 

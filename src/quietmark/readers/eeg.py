@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from quietmark.errors import Refusal
+from quietmark.readers import matlab
 from quietmark.readers.channels import Channel, Channels, Choose, Label
 from quietmark.readers.files import as_utf8, check_values, damaged, first_bytes
 from quietmark.readers.signals import Marker
@@ -85,8 +86,7 @@ def _brainvision_names(header: Path) -> list[str]:
 def _eeglab_names(header: Path) -> list[str]:
     from scipy.io import loadmat
 
-    if first_bytes(header).startswith(b"MATLAB 7.3"):
-        raise Refusal(f"{header.name} is in MATLAB's 7.3 format. Save it again with '-v7'.")
+    matlab.check_version(header)
     with damaged(header.name, "an EEGLAB recording"):
         content = loadmat(header, variable_names=["EEG", "data"], simplify_cells=True)
         data = content.get("EEG", content)["data"]

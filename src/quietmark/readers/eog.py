@@ -54,8 +54,10 @@ def read_eog(
         _eog_table(path, channels, columns), choose, rate_hz
     )
     signals = list(found.channels)
-    if not channels and any(_is_lively(channel.samples) for channel in signals):
-        signals = [channel for channel in signals if not is_ramp(channel.samples)]
+    if not channels:
+        kept = [channel for channel in signals if not is_ramp(channel.samples)]
+        if len(kept) < len(signals) and any(_is_lively(channel.samples) for channel in kept):
+            signals = kept
     fastest = max(signals, key=lambda channel: channel.rate_hz)
     check_rate(path.name, fastest.rate_hz, rate_hz)
     return EogRecording(

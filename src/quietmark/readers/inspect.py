@@ -18,7 +18,7 @@ from quietmark.readers.impacts import first_sius_row, read_impacts, table_impact
 from quietmark.readers.imu import combine
 from quietmark.readers.isu import read_protocol
 from quietmark.readers.kinds import is_signal, table_kind
-from quietmark.readers.motion import aim_trace, bundled_tables, read_motion, table_sensors
+from quietmark.readers.motion import aim_trace, read_bundle, read_motion, table_sensors
 from quietmark.readers.scatt import is_scatt
 from quietmark.readers.signals import IMU_COLUMNS, AimTrace, ImuRecording, Marker
 from quietmark.readers.table import Table, read_table
@@ -50,11 +50,12 @@ def _describe(path: Path, rate_hz: float | None, columns: str | None) -> Descrip
         return _gaze(read_gaze(path, rate_hz))
     if path.suffix.lower() in video.SUFFIXES:
         return video.describe_clip(path)
-    if is_scatt(path) or bundled_tables(path):
-        first, *others = read_motion([path], rate_hz, columns)
-        if others:
-            raise Refusal(f"{path.name} holds {len(others) + 1} recordings. Inspect one at a time.")
-        return _motion(first)
+    if is_scatt(path):
+        return _motion(read_motion([path], rate_hz)[0])
+    if bundled := read_bundle(path, rate_hz, columns):
+        if len(bundled) > 1:
+            raise Refusal(f"{path.name} holds {len(bundled)} recordings. Inspect one at a time.")
+        return _motion(bundled[0])
     start = first_bytes(path)
     kind = binary_kind(start)
     if kind is Binary.VIDEO:

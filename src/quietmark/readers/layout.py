@@ -171,9 +171,7 @@ def _is_scores(row: list[str]) -> bool:
 
 def _is_units(row: list[str]) -> bool:
     cells = [cell.strip().casefold() for cell in row if cell.strip(" -")]
+    if not cells:  # a dash for each column that has no unit
+        return _filled(row) > 1
     units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
-    return (
-        _filled(row) > 1
-        if not cells
-        else 3 * units >= 2 * len(cells) and not any(map(is_number, cells))
-    )
+    return 3 * units >= 2 * len(cells) and not any(map(is_number, cells))

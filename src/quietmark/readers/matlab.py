@@ -17,11 +17,15 @@ _RATE = re.compile(r"fs|srate|rate_hz|sampl(e|ing)_?rate", re.IGNORECASE)
 _TIME = re.compile(r"(t|time|x)_(s|sec)", re.IGNORECASE)
 
 
+def check_version(path: Path) -> None:
+    if first_bytes(path).startswith(b"MATLAB 7.3"):
+        raise Refusal(f"{path.name} is in MATLAB's 7.3 format. Save it again with '-v7'.")
+
+
 def read_mat(path: Path, choose: Choose, rate_hz: float | None) -> Channels:
     from scipy.io import loadmat, whosmat
 
-    if first_bytes(path).startswith(b"MATLAB 7.3"):
-        raise Refusal(f"{path.name} is in MATLAB's 7.3 format. Save it again with '-v7'.")
+    check_version(path)
     with damaged(path.name, "a MATLAB file"), path.open("rb") as file:
         flat = {n: shape for n, shape, kind in whosmat(file) if kind not in ("cell", "struct")}
         check_values(path.name, sum(map(math.prod, flat.values())))

@@ -17,7 +17,7 @@ from quietmark.readers.scatt import is_scatt, read_scatt
 from quietmark.readers.signals import AimTrace, ImuRecording
 from quietmark.readers.table import Table, parse_table, read_each_sheet, read_table
 from quietmark.readers.time_columns import row_times
-from quietmark.readers.workbook import is_workbook
+from quietmark.readers.workbook import is_one_sheet_xlsx, is_workbook
 
 # The part of a file's name that differs between the sensors of one recording.
 _SENSOR = re.compile(
@@ -60,10 +60,8 @@ def read_motion_files(
         if is_scatt(path):
             found.append(Motion(read_scatt(path), (path,)))
             check_rate(path.name, found[-1].recording.rate_hz, rate_hz)
-        elif tables := bundled_tables(path):
-            found += [
-                Motion(each, (path,)) for each in _bundle(path.name, tables, rate_hz, columns)
-            ]
+        elif bundled := read_bundle(path, rate_hz, columns):
+            found += [Motion(each, (path,)) for each in bundled]
         elif "x_mm" in (table := read_table(path).rename(columns)):
             found.append(Motion(aim_trace(table, rate_hz), (path,)))
         else:
@@ -73,13 +71,18 @@ def read_motion_files(
     return sorted(found, key=lambda motion: paths.index(motion.paths[0]))
 
 
-def bundled_tables(path: Path) -> dict[Path, Table]:
+def read_bundle(path: Path, rate_hz: float | None, columns: str | None) -> list[ImuRecording]:
     """Those of a folder, a zip, or a workbook with a sheet for each sensor. Of a file, none."""
+    tables = _bundled_tables(path)
+    return _bundle(path.name, tables, rate_hz, columns) if tables else []
+
+
+def _bundled_tables(path: Path) -> dict[Path, Table]:
     if path.is_dir() or (path.suffix.lower() == ".zip" and first_bytes(path)):
         if not (tables := {Path(name): table for name, table in _members(path)}):
             raise _no_sensor(path.resolve().name)
         return tables
-    if not is_workbook(path):
+    if not is_workbook(path) or is_one_sheet_xlsx(path):
         return {}
     sheets = {
         Path(table.name): table

@@ -33,6 +33,10 @@ class EogRecording:
     def duration_s(self) -> float:
         return len(self.samples) / self.rate_hz
 
+    @property
+    def time_s(self) -> np.ndarray:
+        return self.start_s + np.arange(len(self.samples)) / self.rate_hz
+
 
 @dataclass(frozen=True)
 class ImuRecording:

@@ -57,7 +57,7 @@ def time_column(table: Table) -> TimeColumn | None:
     named.sort(key=lambda found: key(found.name) not in table.given)
     if named and table.is_numeric(named[0].name):
         return named[0]
-    dates = [TimeColumn(name, 1.0, True) for name in _of_text(table)]
+    dates = _of_text(table)
     dates.sort(key=lambda found: key(found.name) not in table.given)
     others = [found for found in named if table.is_numeric(found.name)]
     return next(iter(dates or others or _unusually_named(table) or named), None)
@@ -95,10 +95,10 @@ def wall_clock_start_s(table: Table, stamps_s: np.ndarray) -> float | None:
     """When `row_times` was zero by the calendar's clock, which one device's files share."""
     column = time_column(table)
     candidates = [column] if column and column.is_text else _of_epoch(table)
-    for found in candidates[:1] or [TimeColumn(name, 1.0, True) for name in _of_text(table)][:1]:
-        starts_s = (found.read(table) * (found.unit_s or 1) - stamps_s)[:1000]
-        return float(np.nanmedian(starts_s)) if np.isfinite(starts_s).any() else None
-    return None
+    if not (clocks := candidates or _of_text(table)):
+        return None
+    starts_s = (clocks[0].read(table) * (clocks[0].unit_s or 1) - stamps_s)[:1000]
+    return float(np.nanmedian(starts_s)) if np.isfinite(starts_s).any() else None
 
 
 def counts_microseconds(table: Table) -> bool:
@@ -114,11 +114,12 @@ def _named_with_unit(name: str) -> TimeColumn | None:
     return TimeColumn(name, 1.0) if key(name) == "seconds_elapsed" else None
 
 
-def _of_text(table: Table) -> list[str]:
+def _of_text(table: Table) -> list[TimeColumn]:
     def is_clock(cells: list[str]) -> bool:
         return bool(cells) and all(re.search(f"{_HOURS}|{_MINUTES}", cell) for cell in cells[:5])
 
-    return [name for name in table.distinct_headings if is_clock(table.first_cells(name))]
+    names = [name for name in table.distinct_headings if is_clock(table.first_cells(name))]
+    return [TimeColumn(name, 1.0, is_text=True) for name in names]
 
 
 def _of_epoch(table: Table) -> list[TimeColumn]:

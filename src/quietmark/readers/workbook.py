@@ -19,12 +19,21 @@ from quietmark.readers.files import (
 MAX_UNPACKED_BYTES = 200 * MB
 MAX_CELLS = 10_000_000
 _ZIP = b"PK\x03\x04"
+_SHEET = re.compile(r"xl/worksheets/.+\.xml")
 
 
 def is_workbook(path: Path) -> bool:
     start = first_bytes(path)
     is_old = path.suffix.lower() == ".xls" and binary_kind(start) is Binary.OLE
     return is_old or start.startswith(_ZIP)
+
+
+def is_one_sheet_xlsx(path: Path) -> bool:
+    """Found without reading a cell."""
+    if not first_bytes(path).startswith(_ZIP):
+        return False
+    with open_archive(path, MAX_UNPACKED_BYTES) as archive:
+        return sum(bool(_SHEET.fullmatch(name)) for name in archive.namelist()) == 1
 
 
 def _check_limits(path: Path) -> None:

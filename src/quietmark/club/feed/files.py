@@ -55,8 +55,7 @@ def read_replay(
     if kind in ("eog", "signals"):
         eog = read_eog(only_recording(files), rate_hz, channels, columns)
         require_signals(files[0].name, eog)
-        time_s = eog.start_s + np.arange(len(eog.samples)) / eog.rate_hz
-        rows = np.column_stack([time_s, eog.samples])
+        rows = np.column_stack([eog.time_s, eog.samples])
         start = describe(len(eog.channels), eog.rate_hz, eog.simulated)
     else:
         imu, *others = read_motion(files, rate_hz, columns) if kind == "imu" else [None]

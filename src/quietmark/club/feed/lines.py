@@ -70,7 +70,8 @@ def _packets(
             continue
         count += 1  # a damaged line took its sample's time, too
         # One lost EOG channel is no damage. The service judges which values a row can do without.
-        if len(row) != width or not any(map(math.isfinite, row[counted_hz is None :])):
+        values = row[1:] if counted_hz is None else row
+        if len(row) != width or not any(map(math.isfinite, values)):
             damaged += 1
             continue
         batch.append([(count - 1) / counted_hz, *row] if counted_hz else row)

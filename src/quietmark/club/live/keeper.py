@@ -62,10 +62,15 @@ class Keeper:
                     spool.is_listed = True
                 except (Refusal, OSError):
                     is_whole = False
-            (self._unkept.discard if is_whole else self._unkept.add)(spool)
-            self._open.discard(spool)
             if is_whole:
-                (spool.pause if may_return else spool.finish)()
+                self._unkept.discard(spool)
+            else:
+                self._unkept.add(spool)
+            self._open.discard(spool)
+            if is_whole and may_return:
+                spool.pause()
+            elif is_whole:
+                spool.finish()
             return spool.folder.name if spool.is_listed and not spool.is_discarded else None
 
     def is_unkept(self, spool: Spool) -> bool:
