@@ -21,9 +21,9 @@ import psutil
 from pydantic_core import to_json
 from websockets.asyncio.client import connect
 
-from quietmark.club.feed.files import Replay, read_replay
-from quietmark.club.feed.source import PACKET_S
 from quietmark.core.recording import Recording
+from quietmark.feed.files import Replay, read_replay
+from quietmark.feed.source import PACKET_S
 from quietmark.workspace import Workspace
 
 SCRIPTS = Path(sys.executable).parent

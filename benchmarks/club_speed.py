@@ -28,7 +28,7 @@ from benchmarks.club_load import (
     stream_lane,
     watch,
 )
-from quietmark.readers.table import read_table
+from quietmark.readers.tables.table import read_table
 from quietmark.workspace import Workspace
 
 STARTS, REQUESTS, LANES = 3, 300, 32

@@ -19,12 +19,13 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 from quietmark.core.network import Network
-from quietmark.goe import backbones, pretrained, vgg
-from quietmark.goe.frozen import fit_gaze
-from quietmark.goe.gaze_targets import heat_maps
-from quietmark.goe.views import pictures
-from quietmark.lab.scoring import bootstrap
-from quietmark.readers.video import read_clip
+from quietmark.goe.measuring.picture_sampling import pictures
+from quietmark.goe.paper import gaze_vgg
+from quietmark.goe.training import backbones, pretrained
+from quietmark.goe.training.frozen_backbone import fit_gaze
+from quietmark.goe.training.gaze_targets import heat_maps
+from quietmark.lab.training.scoring import bootstrap
+from quietmark.readers.skating.video import read_clip
 
 SIZE_PX, FRAMES, VIEWERS, FOLDS = 128, 20, 39, 4
 EPOCHS, BATCH, BRANCH_WIDTH = 10, 4, 16
@@ -104,17 +105,17 @@ def read_out(frames: np.ndarray, gaze: np.ndarray) -> Iterator[tuple[str, Method
 def branches(frames: np.ndarray, gaze: np.ndarray) -> Iterator[tuple[str, Method]]:
     """The paper's gaze branch and focal loss, over VGG16's ImageNet features, which stay frozen."""
     flow = start = keras.Input(frames.shape[2:])
-    outputs = {position: (flow := vgg.block(flow, position, 64)) for position in (1, 2, 3, 4)}
+    outputs = {position: (flow := gaze_vgg.block(flow, position, 64)) for position in (1, 2, 3, 4)}
     stack = keras.Model(start, [outputs[position] for position in (2, 3, 4)])
-    vgg.load_imagenet(stack)
+    gaze_vgg.load_imagenet(stack)
     found = stack.predict(np.float32(flat(frames)), batch_size=BATCH, verbose=0)
     for position, features in zip((2, 3, 4), found, strict=True):
 
         def method(known: np.ndarray, features: np.ndarray = features) -> np.ndarray:
             keras.utils.set_random_seed(0)
             given = keras.Input(features.shape[1:])
-            branch = keras.Model(given, vgg.gaze_branch(given, BRANCH_WIDTH))
-            branch.compile("adam", vgg.focal_loss, jit_compile=False)
+            branch = keras.Model(given, gaze_vgg.gaze_branch(given, BRANCH_WIDTH))
+            branch.compile("adam", gaze_vgg.focal_loss, jit_compile=False)
             rows = known.repeat(FRAMES)
             heat = heat_maps(flat(gaze[known]), features.shape[1])[..., None]
             branch.fit(features[rows], heat, BATCH, EPOCHS, verbose=0)

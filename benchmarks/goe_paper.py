@@ -10,10 +10,10 @@ import logging
 import sys
 from pathlib import Path
 
-from quietmark.goe.study import paper_protocol
-from quietmark.lab import preparation, simulation, validation
-from quietmark.lab.contest import Contest
+from quietmark.goe.paper.tables import paper_protocol
+from quietmark.lab.data import preparation, simulation, validation
 from quietmark.lab.job import Job
+from quietmark.lab.training.contest import Contest
 from quietmark.workspace import Workspace
 
 

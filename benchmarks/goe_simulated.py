@@ -21,11 +21,11 @@ from quietmark.core.examples import Examples
 from quietmark.core.model import Card, Model
 from quietmark.core.recording import Recording
 from quietmark.core.task import Candidate, Context, columns_of
-from quietmark.goe.task import TASK
-from quietmark.lab.bench import Bench, with_predictions
-from quietmark.lab.export import SourceModel, export
+from quietmark.goe.training.task import TASK
 from quietmark.lab.job import Job
-from quietmark.lab.scoring import bootstrap
+from quietmark.lab.training.cross_validation import CachedCrossValidator, with_predictions
+from quietmark.lab.training.onnx_export import SourceModel, export
+from quietmark.lab.training.scoring import bootstrap
 from quietmark.workspace import Workspace
 
 SEEDS = (101, 102, 103)
@@ -69,7 +69,7 @@ def contest(
     candidates: list[Candidate], known: Examples, unseen: Examples, context: Context
 ) -> tuple[pd.DataFrame, Model]:
     """The winner's table for the unseen skaters, with the baselines' predictions beside it."""
-    settings, bench = JOB.settings("train"), Bench(TASK, context.seed, context.cache)
+    settings, bench = JOB.settings("train"), CachedCrossValidator(TASK, context.seed, context.cache)
     folds = bench.folds(known, settings.folds)
     tables = {each.name: bench.cross_validate(each, known, folds).table for each in candidates}
     winner = min(candidates, key=lambda each: TASK.score(columns_of(tables[each.name]))["rmse"])

@@ -14,7 +14,7 @@ import av
 import numpy as np
 
 from quietmark import api
-from quietmark.goe.simulate import film_skater
+from quietmark.goe.simulation.jumps import film_skater
 from quietmark.readers.signals import SIMULATED_TAG
 
 FRAMES, REPEATS = 240, 3

@@ -14,9 +14,9 @@ from tabulate import tabulate
 from benchmarks.club_load import SCRIPTS, sample_of, served
 from benchmarks.goe_speed import full_hd
 from quietmark import api
-from quietmark.core.catalogue import command_of
+from quietmark.core.catalogue import sport_named
 from quietmark.lab.job import Job
-from quietmark.readers.table import write_table
+from quietmark.readers.tables.table import write_table
 from quietmark.workspace import Workspace
 
 MINUTES = (1, 10, 100)
@@ -66,7 +66,7 @@ def post(client: httpx.Client, task: str, given: dict) -> None:
     paths = {name: path for name, path in given.items() if isinstance(path, Path)}
     files = {name: (path.name, path.read_bytes()) for name, path in paths.items()}
     fields = {name: value for name, value in given.items() if name not in paths}
-    client.post(f"/api/{command_of(task)}", files=files, data=fields).raise_for_status()
+    client.post(f"/api/{sport_named(task).command}", files=files, data=fields).raise_for_status()
 
 
 def main() -> None:
@@ -80,7 +80,7 @@ def main() -> None:
     ):
         for label, task, file, options, is_streamed in cases(workspace, Path(scratch)):
             flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
-            command = partial(shell, command_of(task), file, *flags)
+            command = partial(shell, sport_named(task).command, file, *flags)
             ways = [
                 partial(shell, "inspect", file),
                 command,

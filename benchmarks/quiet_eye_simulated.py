@@ -12,11 +12,11 @@ from quietmark import api
 from quietmark.core.intervals import matched_errors
 from quietmark.core.model import Model
 from quietmark.core.task import Columns
-from quietmark.lab.scoring import bootstrap
+from quietmark.lab.training.scoring import bootstrap
 from quietmark.quiet_eye.analysis import analyse
 from quietmark.quiet_eye.live import FixationStart, Tracker
-from quietmark.quiet_eye.metrics import TOLERANCE_S, detection_scores
-from quietmark.quiet_eye.simulate import MONTAGES, simulate_session
+from quietmark.quiet_eye.simulation.archers import MONTAGES, simulate_session
+from quietmark.quiet_eye.training.metrics import TOLERANCE_S, detection_scores
 
 SEED = 404
 ARCHERS, ARROWS, STREAMED = 60, 12, 6

@@ -14,8 +14,8 @@ import pandas as pd
 from quietmark import api
 from quietmark.quiet_eye.analysis import analyse
 from quietmark.quiet_eye.live import HOP_S, Tracker
-from quietmark.quiet_eye.paper_windows import WINDOW
-from quietmark.quiet_eye.simulate import RATE_HZ, simulate_session, write_recording
+from quietmark.quiet_eye.measuring.fixed_windows import WINDOW
+from quietmark.quiet_eye.simulation.archers import RATE_HZ, simulate_session, write_recording
 from quietmark.readers.signals import EogRecording
 
 HOUR = int(3600 * RATE_HZ)
@@ -70,7 +70,7 @@ def main(folder: str | None) -> None:
     hop = recording.samples[6000 : 6000 + int(HOP_S * RATE_HZ)]
     print(f"Live: {1000 * best_s(lambda: tracker.push(hop)):.1f} ms for each 50 ms of signal")
 
-    from quietmark.quiet_eye.paper_models import build
+    from quietmark.quiet_eye.paper.models import build
 
     network = build("cnn-lstm")
     windows = np.resize(recording.samples, (-(-HOUR // WINDOW), WINDOW, 1)).astype(np.float32)

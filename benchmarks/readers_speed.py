@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from quietmark.readers.eog import read_eog
-from quietmark.readers.motion import read_motion
+from quietmark.readers.eog.reader import read_eog
+from quietmark.readers.motion.reader import read_motion
 
 IMU = [f"gyro_{axis}_dps" for axis in "xyz"] + [f"acc_{axis}_g" for axis in "xyz"]
 CASES = [
@@ -24,7 +24,7 @@ CASES = [
 ]
 PEAK_MB = """
 import re, sys
-from quietmark.readers.eog import read_eog
+from quietmark.readers.eog.reader import read_eog
 read_eog(sys.argv[1])
 print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) // 1000)
 """

@@ -16,14 +16,14 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
 from quietmark import api
-from quietmark.readers.table import write_table
-from quietmark.shot import features
-from quietmark.shot.detect import find_shocks
+from quietmark.readers.tables.table import write_table
 from quietmark.shot.disciplines import load_discipline
 from quietmark.shot.live import Lane, judge_one
-from quietmark.shot.motion import Motion, imu_motion
-from quietmark.shot.session import cut_shots
-from quietmark.shot.simulate import RATE_HZ, SKILLS, draw_shooter, simulate_series
+from quietmark.shot.measuring import features
+from quietmark.shot.measuring.cutting import cut_shots
+from quietmark.shot.measuring.motion import Motion, imu_motion
+from quietmark.shot.measuring.shocks import find_shocks
+from quietmark.shot.simulation.shooters import RATE_HZ, SKILLS, draw_shooter, simulate_series
 from quietmark.workspace import open_models
 
 PISTOL = load_discipline("pistol", 10)

@@ -59,6 +59,18 @@ class Workbench:
         self.run("quietmark", "init", ".")
         return self
 
+    def init_darts(self):
+        self.init()
+        with self.params() as params:
+            params.update(seed=1, tasks={"darts": DARTS_PARAMS})
+        pipeline = yaml.safe_load((self.root / "dvc.yaml").read_text())
+        del pipeline["stages"]["gaze-study"]
+        (self.root / "dvc.yaml").write_text(yaml.safe_dump(pipeline, sort_keys=False))
+        (self.root / "data/raw/throws").mkdir()
+        (self.root / "data/raw/throws/README.md").touch()
+        self.commit()
+        return self
+
     def copy_to(self, root):
         # Another test may be reading the original, which makes these come and go.
         passing = shutil.ignore_patterns("champions.lock", "tracking.lock", ".partial-*")
@@ -155,18 +167,12 @@ class Workbench:
 
 
 def install_darts(folder):
-    """A copy of the product with a fourth sport: one package, and one entry in params.yaml."""
-    package = folder / "src" / "quietmark"
-    shutil.copytree(CHECKOUT / "src" / "quietmark", package)
-    shutil.copytree(CHECKOUT / "tests" / "lab" / "darts", package / "darts")
-    for name in ("bentofile.yaml", "requirements.lock"):
-        shutil.copy(CHECKOUT / name, folder)
-    pipeline = yaml.safe_load((CHECKOUT / "dvc.yaml").read_text())
-    del pipeline["stages"]["gaze-study"]
-    (folder / "dvc.yaml").write_text(yaml.safe_dump(pipeline, sort_keys=False))
-    params = {"profile": "standard", "seed": 1, "tasks": {"darts": DARTS_PARAMS}}
-    (folder / "params.yaml").write_text(yaml.safe_dump(params))
-    return str(package.parent)
+    """A fourth sport, installed from its own package into a folder for PYTHONPATH."""
+    command = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--offline", "--no-deps"]
+    command += ["--no-build-isolation", "--no-cache", "--python", sys.executable]
+    subprocess.run(
+        [*command, "--target", folder / "site", CHECKOUT / "tests" / "darts"], check=True
+    )
 
 
 def write_throws(folder, athletes, first=0):

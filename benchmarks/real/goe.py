@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from quietmark import api
-from quietmark.goe.grades import jumps_in, panel_grade
-from quietmark.lab.scoring import bootstrap
-from quietmark.readers.isu import read_protocol
+from quietmark.goe.measuring.grades import jumps_in, panel_grade
+from quietmark.lab.training.scoring import bootstrap
+from quietmark.readers.skating.isu_protocol import read_protocol
 from quietmark.workspace import Workspace
 
 JUDGES = [f"J{number}" for number in range(1, 10)]

@@ -17,8 +17,8 @@ from quietmark import api
 from quietmark.core.examples import Examples
 from quietmark.core.model import CARD_FILE, Model
 from quietmark.lab.job import Job
-from quietmark.lab.scoring import bootstrap
-from quietmark.quiet_eye import metrics
+from quietmark.lab.training.scoring import bootstrap
+from quietmark.quiet_eye.training import metrics
 from quietmark.workspace import Workspace
 
 TASK = "quiet-eye"
@@ -48,7 +48,7 @@ def prepare(data: Path, inbox: Path) -> list[list[str]]:
 
 
 def score(data: Path, inbox: Path, workspace: Path) -> dict:
-    from quietmark.quiet_eye.candidates import fit_constant, fit_threshold
+    from quietmark.quiet_eye.training.candidates import fit_constant, fit_threshold
 
     job = Job(Workspace(workspace), TASK)
     champion = job.workspace.champions / TASK

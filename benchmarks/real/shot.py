@@ -10,10 +10,10 @@ from quietmark import api
 from quietmark.core.examples import Examples
 from quietmark.core.task import Context
 from quietmark.errors import Refusal
-from quietmark.lab.bench import Bench
 from quietmark.lab.job import Job
-from quietmark.shot import card, metrics
-from quietmark.shot.task import TASK
+from quietmark.lab.training.cross_validation import CachedCrossValidator
+from quietmark.shot.training import metrics, model_card
+from quietmark.shot.training.task import TASK
 from quietmark.workspace import Workspace
 
 DISCIPLINE = "air-rifle-10m"
@@ -73,7 +73,9 @@ def score(data: Path, inbox: Path, workspace: Path) -> dict:
     job = Job(Workspace(workspace), "shot")
     examples = Examples.load(job.features / MODEL)
     with tempfile.TemporaryDirectory() as cache:
-        bench = Bench(TASK, job.params.seed, Path(cache), job.settings("train").inner_folds)
+        bench = CachedCrossValidator(
+            TASK, job.params.seed, Path(cache), job.settings("train").inner_folds
+        )
         return {
             "data": "real",
             "five_folds_by_shooter": _cross_validate(job, bench, examples),
@@ -92,7 +94,7 @@ def shots_in_shot_free_files(data: Path) -> dict[str, int | str]:
     return {label: count(names) for label, names in SHOT_FREE.items()}
 
 
-def _cross_validate(job: Job, bench: Bench, examples: Examples) -> dict:
+def _cross_validate(job: Job, bench: CachedCrossValidator, examples: Examples) -> dict:
     """Every candidate over every match shot, with each search inside its fold."""
     settings = job.settings("train")
     examples = examples.assign(group=examples.index["athlete"])
@@ -111,7 +113,7 @@ def _warning(table: pd.DataFrame, false_alarms: float) -> dict:
     """Each fold's threshold comes from the other folds' holds."""
     good, lowest = table["good"].to_numpy(), table["lowest_p_good"].to_numpy()
     thresholds = {
-        fold: card.warning_threshold(lowest[good & (table["fold"] != fold)], false_alarms)
+        fold: model_card.warning_threshold(lowest[good & (table["fold"] != fold)], false_alarms)
         for fold in table["fold"].unique()
     }
     warned = lowest < table["fold"].map(thresholds).to_numpy()
@@ -122,7 +124,7 @@ def _warning(table: pd.DataFrame, false_alarms: float) -> dict:
     }
 
 
-def _champion(job: Job, bench: Bench, examples: Examples, inbox: Path) -> dict:
+def _champion(job: Job, bench: CachedCrossValidator, examples: Examples, inbox: Path) -> dict:
     """Through the public function, on the files as a coach would give them."""
     test_shooters = examples.index.query("side == 'test'")["athlete"].unique()
     study = pd.read_csv(inbox / "shot-study.csv")
@@ -157,5 +159,5 @@ def _champion(job: Job, bench: Bench, examples: Examples, inbox: Path) -> dict:
     } | _scores(bench, pd.DataFrame(rows))
 
 
-def _scores(bench: Bench, table: pd.DataFrame) -> dict:
+def _scores(bench: CachedCrossValidator, table: pd.DataFrame) -> dict:
     return {name: score.model_dump() for name, score in bench.scores(table).items()}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from quietmark.core.analysis import Answer
-from quietmark.core.catalogue import load_analysis
+from quietmark.core.catalogue import sport_named
 from quietmark.core.model import Model
 from quietmark.core.settings import parse
 from quietmark.errors import Refusal
@@ -53,7 +53,7 @@ def analyse(
     task: str, files: Sequence[StrPath], models: Mapping[str, Model], options: Mapping[str, Any]
 ) -> Answer:
     """The one path behind the commands, the functions above, MLflow and the service."""
-    analysis = load_analysis(task)
+    analysis = sport_named(task).analysis
     if not files:
         raise Refusal("Give a recording to analyse.")
     own = {name: model for name, model in models.items() if model.card.task == task}

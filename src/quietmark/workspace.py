@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from quietmark.core.additions import workspace_root
 from quietmark.core.model import CARD_FILE, Model
 from quietmark.errors import Refusal
 
@@ -15,10 +16,8 @@ class Workspace:
     @classmethod
     def find(cls) -> "Workspace | None":
         """The workspace that holds the current folder."""
-        for folder in (Path.cwd(), *Path.cwd().parents):
-            if (folder / "dvc.yaml").is_file() and (folder / "bentofile.yaml").is_file():
-                return cls(folder)
-        return None
+        root = workspace_root()
+        return cls(root) if root else None
 
     @classmethod
     def require(cls) -> "Workspace":

@@ -14,8 +14,8 @@ import time
 import numpy as np
 import pylsl
 
-from quietmark.club.feed.lsl import open_outlet
 from quietmark.errors import Refusal
+from quietmark.feed.lsl import open_outlet
 
 SET_FLAGS, UP = 0x8914, 1
 CONFIGURATION = """

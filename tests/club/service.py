@@ -10,8 +10,8 @@ from pathlib import Path
 import httpx
 from websockets.sync.client import connect
 
-from quietmark.club.feed.files import read_replay
 from quietmark.core.recording import Recording
+from quietmark.feed.files import read_replay
 from quietmark.workspace import Workspace
 from tests.workbench import Workbench, free_port
 

@@ -12,7 +12,7 @@ from schemathesis.checks import not_a_server_error
 
 from quietmark import api
 from quietmark.core.settings import parse
-from quietmark.lab import intake
+from quietmark.lab.data import intake
 from quietmark.lab.job import Job
 from quietmark.workspace import Workspace
 from tests.club.service import HOSTILE_NAMES, everything_in, started
@@ -151,7 +151,7 @@ def test_an_unreviewed_release_of_the_models_is_no_label():
 
 def test_the_service_outlives_its_worker(club, samples):
     family = psutil.Process(club.process.pid).children(recursive=True)
-    (worker,) = (each for each in family if "quietmark.club.jobs" in str(each.cmdline()))
+    (worker,) = (each for each in family if "quietmark.club.worker.jobs" in str(each.cmdline()))
     worker.kill()
     wait_for(lambda: worker.status() == psutil.STATUS_ZOMBIE and worker.num_threads() == 1)
     assert club.post("shots", samples.imu.files)["shots"]

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 from quietmark import api
-from quietmark.readers.bare_video import write_bare_copy
-from quietmark.readers.eog import read_eog
-from quietmark.readers.video import read_clip, read_frames
+from quietmark.readers.eog.reader import read_eog
+from quietmark.readers.skating.bare_video import write_bare_copy
+from quietmark.readers.skating.video import read_clip, read_frames
 from tests.club.service import started
 
 SECRETS = ("Quill", "Tromso", "+69.6492")

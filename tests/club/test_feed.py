@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from quietmark.club.feed.client import Feeder
-from quietmark.club.feed.files import Replay
-from quietmark.club.feed.lines import open_lines
-from quietmark.club.feed.phyphox import open_phone
 from quietmark.errors import Refusal
+from quietmark.feed.client import Feeder
+from quietmark.feed.files import Replay
+from quietmark.feed.lines import open_lines
+from quietmark.feed.phyphox import open_phone
 from tests.club.phone import Phone
 from tests.club.service import KEY
 from tests.club.test_live import live_shots, offline_shots

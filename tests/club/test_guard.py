@@ -10,7 +10,7 @@ from starlette.routing import Route
 from websockets.exceptions import InvalidStatus
 
 from quietmark.club import home, limits
-from quietmark.club.guard import Guard
+from quietmark.club.http.guard import Guard
 from quietmark.errors import Refusal
 from tests.club.service import KEY
 

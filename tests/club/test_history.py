@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from quietmark.club.drift import find_drift
 from quietmark.club.history.database import MIGRATIONS, migrate, transaction
-from quietmark.club.history.records import Attachment, Details, Note, Result, Summary
+from quietmark.club.history.drift import find_drift
+from quietmark.club.history.records import Attachment, Details, Note, Result, ResultSummary
 from quietmark.club.history.store import DATABASE_FILE, History
 from quietmark.errors import Refusal
 from tests.club.service import everything_in
@@ -19,7 +19,7 @@ def keep(history, athlete, secret="", inputs=(), facts=None):
             task="shot", date="2026-01-01", athlete=athlete, files=["signal.csv"], facts=facts or {}
         )
         recording_id = history.add(folder, note)
-    summary = Summary(
+    summary = ResultSummary(
         series="",
         measures={},
         model="m",

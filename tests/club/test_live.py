@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from starlette.testclient import TestClient
 
 from quietmark.club import limits
-from quietmark.club.app import create_app
-from quietmark.club.live.order import WAIT_S, PacketOrder
-from quietmark.club.live.pulse import Pulse
+from quietmark.club.http.app import create_app
+from quietmark.club.live.packet_order import WAIT_S, PacketOrder
+from quietmark.club.live.sensor_health import SensorHealth
 from quietmark.errors import Refusal
 from tests.club.service import everything_in
 from tests.workbench import wait_for
@@ -42,7 +42,7 @@ def test_packets_come_out_once_and_in_order_however_they_come_in(arrivals):
 
 
 def test_a_backlog_is_delayed_until_it_has_caught_up():
-    pulse = Pulse(250, frozen_s=0.25)
+    pulse = SensorHealth(250, frozen_s=0.25)
     assert pulse.state(0) == "waiting"
     pulse.fresh(noise(0), 100)
     assert [pulse.state(now_s) for now_s in (100.1, 101)] == ["live", "stalled"]
@@ -55,16 +55,16 @@ def test_a_backlog_is_delayed_until_it_has_caught_up():
 
 
 def test_a_slow_sensor_clock_is_no_delay_but_milliseconds_are_refused():
-    pulse = Pulse(250, frozen_s=0.25)
+    pulse = SensorHealth(250, frozen_s=0.25)
     for packet in range(1000):
         pulse.fresh(noise(packet * 0.04), now_s := packet * 0.04 * 1.02)
         assert pulse.state(now_s) == "live"
     with pytest.raises(Refusal, match=r"0\.25 Hz, not 250"):
-        Pulse(250, frozen_s=0.25).fresh(noise(0, count=60) * 1000, 0)
+        SensorHealth(250, frozen_s=0.25).fresh(noise(0, count=60) * 1000, 0)
 
 
 def test_a_paused_clock_settles_and_one_that_went_back_is_refused():
-    pulse = Pulse(250, frozen_s=0.25)
+    pulse = SensorHealth(250, frozen_s=0.25)
     for packet in range(80):
         pulse.fresh(noise(50 + packet * 0.04), now_s := packet * 0.04 + 30 * (packet > 5))
     assert pulse.state(now_s) == "live"

@@ -11,9 +11,9 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from quietmark.club.desk import Desk
 from quietmark.club.errors import Busy
 from quietmark.club.history.store import DATABASE_FILE, History
+from quietmark.club.recordings import Recordings
 from quietmark.processes import is_alive
 from quietmark.workspace import Workspace
 from tests.club.service import everything_in, started
@@ -141,6 +141,6 @@ def test_an_upload_that_is_answered_with_an_error_is_not_kept(tmp_path, fault):
     history = History(tmp_path)
     with pytest.raises(type(fault)), history.scratch() as folder:
         (file := folder / "a.csv").write_text("uploaded")
-        Desk(history, FailingAtTheSecondJob()).receive(folder, [file], None, "Ana", None)
+        Recordings(history, FailingAtTheSecondJob()).receive(folder, [file], None, "Ana", None)
     assert (history.entries(), history.found()) == ([], [])
     assert b"uploaded" not in everything_in(tmp_path)

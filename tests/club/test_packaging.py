@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from quietmark.errors import Refusal
-from quietmark.lab.image import containerize
+from quietmark.lab.packaging.image import containerize
 from quietmark.workspace import Workspace
 from tests.club.service import started
 from tests.workbench import Workbench
@@ -29,7 +29,8 @@ def test_the_bento_says_what_it_holds_and_runs_as_no_root(smoke):
 
 def test_a_bento_of_one_task_holds_and_serves_that_task_alone(smoke, samples, tmp_path):
     own = Workbench(smoke.root, smoke.environment | {"BENTOML_HOME": str(tmp_path / "store")})
-    script = "from quietmark.lab.bento import *; print(package_task(Workspace.require(), 'shot'))"
+    script = "from quietmark.lab.packaging.bento import *\n"
+    script += "print(package_task(Workspace.require(), 'shot'))"
     tag = own.run(sys.executable, "-c", script).split()[-1]
     assert not list((tmp_path / "store").rglob("*quiet?eye*"))
     (described,) = (tmp_path / "store").rglob("openapi.yaml")

@@ -8,11 +8,11 @@ import pytest
 from quietmark.core.examples import Examples
 from quietmark.core.model import Card, Model
 from quietmark.core.task import Context
-from quietmark.goe.settings import FeatureSettings, SimulateSettings, TrainSettings
-from quietmark.goe.simulate import film_skater
-from quietmark.goe.task import TASK
-from quietmark.lab.bench import Bench
-from quietmark.lab.export import export
+from quietmark.goe.simulation.jumps import film_skater
+from quietmark.goe.training.settings import FeatureSettings, SimulateSettings, TrainSettings
+from quietmark.goe.training.task import TASK
+from quietmark.lab.training.cross_validation import CachedCrossValidator
+from quietmark.lab.training.onnx_export import export
 
 
 @pytest.fixture(scope="session")
@@ -48,7 +48,7 @@ def context(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def bench(context):
-    return Bench(TASK, context.seed, context.cache)
+    return CachedCrossValidator(TASK, context.seed, context.cache)
 
 
 @pytest.fixture(scope="session")

@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 
 from quietmark import api
 from quietmark.errors import Refusal
-from quietmark.goe import rink
-from quietmark.goe.grades import KINEMATICS
-from quietmark.goe.preprocess import scan, scan_window
-from quietmark.goe.simulate import FRAME_S, film_skater
-from quietmark.goe.task import TASK
-from quietmark.readers.video import read_clip, read_frames
+from quietmark.goe.measuring.grades import KINEMATICS
+from quietmark.goe.measuring.scanning import scan, scan_window
+from quietmark.goe.simulation import rink
+from quietmark.goe.simulation.jumps import FRAME_S, film_skater
+from quietmark.goe.training.task import TASK
+from quietmark.readers.skating.video import read_clip, read_frames
 
 
 @pytest.fixture(scope="module")

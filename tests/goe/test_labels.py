@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from quietmark.errors import Refusal
-from quietmark.goe.grades import code_of, domain_of, jumps_in, panel_grade
-from quietmark.goe.labels import drafts, read_marks
+from quietmark.goe.measuring.grades import code_of, domain_of, jumps_in, panel_grade
 from quietmark.goe.options import AddOptions
-from quietmark.readers.isu import read_protocol
+from quietmark.goe.training.labels import drafts, read_marks
+from quietmark.readers.skating.isu_protocol import read_protocol
 
 PROTOCOLS = {"ec2019": "ec2019_Ladies_SP_Scores.pdf", "wc2024": "wc2024_Women_SP.pdf"}
 

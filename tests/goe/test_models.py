@@ -7,16 +7,17 @@ import pytest
 
 from quietmark import api
 from quietmark.core.examples import Examples
-from quietmark.goe import pretrained, study
-from quietmark.goe.candidates import fit_kinematics
-from quietmark.goe.gaze_targets import NOT_WATCHED, heat_maps
-from quietmark.goe.grades import KINEMATICS
-from quietmark.goe.guards import calibrated
-from quietmark.goe.metrics import conformal_bound
-from quietmark.goe.prediction import grade
-from quietmark.goe.task import TASK
-from quietmark.goe.views import Sampling, moments_s
-from quietmark.lab.export import SourceModel
+from quietmark.goe.measuring.grades import KINEMATICS
+from quietmark.goe.measuring.picture_sampling import Sampling, moments_s
+from quietmark.goe.measuring.prediction import grade
+from quietmark.goe.paper import tables
+from quietmark.goe.training import pretrained
+from quietmark.goe.training.candidates import fit_kinematics
+from quietmark.goe.training.gaze_targets import NOT_WATCHED, heat_maps
+from quietmark.goe.training.guards import calibrated
+from quietmark.goe.training.metrics import conformal_bound
+from quietmark.goe.training.task import TASK
+from quietmark.lab.training.onnx_export import SourceModel
 
 
 def rmse(table):
@@ -90,7 +91,7 @@ def test_heat_maps_peak_at_each_viewer():
 
 
 def test_the_focal_loss_is_the_papers_equation():
-    from quietmark.goe.vgg import focal_loss
+    from quietmark.goe.paper.gaze_vgg import focal_loss
 
     heat, predicted = np.float32([1, 1, 0.5, 0, NOT_WATCHED]), np.float32([0.6, 0.9, 0.4, 0.2, 0.7])
     hits = 0.4**2 * np.log(0.6) + 0.1**2 * np.log(0.9)
@@ -111,17 +112,17 @@ def test_the_papers_network_ships_and_repeats(ship, contenders, examples, unseen
 
 
 def test_the_papers_tables_cover_every_variant():
-    variants = {variant for variant, _ in study.TABLE_10.values()}
+    variants = {variant for variant, _ in tables.TABLE_10.values()}
     assert len(variants) == 9
-    from quietmark.goe import vgg
+    from quietmark.goe.paper import gaze_vgg
 
-    for position, cells in zip(study.TABLE_11, (16, 8, 4, 2), strict=True):
-        design = vgg.Design(4, 32, 1, position, attention=True)
-        assert vgg.build(design).output_shape[2][1:] == (4, cells, cells)
+    for position, cells in zip(tables.TABLE_11, (16, 8, 4, 2), strict=True):
+        design = gaze_vgg.Design(4, 32, 1, position, attention=True)
+        assert gaze_vgg.build(design).output_shape[2][1:] == (4, cells, cells)
 
 
 def test_full_vgg16_takes_a_step_from_imagenet_weights(examples, training):
-    from quietmark.goe import vgg
+    from quietmark.goe.paper import gaze_vgg
 
     if (path := pretrained.weights_file(pretrained.VGG16)) is None:
         pytest.skip("VGG16's weights cannot be downloaded")
@@ -129,7 +130,9 @@ def test_full_vgg16_takes_a_step_from_imagenet_weights(examples, training):
     watched = examples.take(np.flatnonzero(examples.arrays["viewers"][:, 0, 0] == 1)[:2])
     inputs = watched.arrays["vgg_pictures"], np.zeros((2, 3))
     grades, gaze = watched.index["goe"].to_numpy(), watched.arrays["vgg_gaze"]
-    model, losses = vgg.train(vgg.Design(4, 32, 64, 2, True), settings, 0, inputs, grades, gaze)
+    model, losses = gaze_vgg.train(
+        gaze_vgg.Design(4, 32, 64, 2, True), settings, 0, inputs, grades, gaze
+    )
     stack = [layer for layer in model.layers if layer.name.startswith("vgg")]
     assert sum(layer.count_params() for layer in stack) == 14_714_688
     stored = pretrained.read_weights(path, ("features.28.weight",))["features.28.weight"]

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from quietmark.errors import Refusal
-from quietmark.goe.flight import measure_flight, slow_motion_of
-from quietmark.readers.video import describe_clip, read_clip, read_frames
+from quietmark.goe.measuring.flight import measure_flight, slow_motion_of
+from quietmark.readers.skating.video import describe_clip, read_clip, read_frames
 
 
 def numbered(number):

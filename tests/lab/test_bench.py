@@ -15,9 +15,9 @@ from quietmark.core.examples import Examples
 from quietmark.core.model import CARD_FILE, Card, Model
 from quietmark.core.task import Candidate, Fit
 from quietmark.errors import Refusal
-from quietmark.lab.bench import Bench
-from quietmark.lab.export import PARITY_TOLERANCE, export
-from quietmark.lab.scoring import bootstrap
+from quietmark.lab.training.cross_validation import CachedCrossValidator
+from quietmark.lab.training.onnx_export import PARITY_TOLERANCE, export
+from quietmark.lab.training.scoring import bootstrap
 
 CARD = Card(
     name="line", task="line", domain="", candidate="ridge", data="simulated", profile="smoke",
@@ -52,7 +52,7 @@ def searched_ridge(seen):
 
 
 def test_the_search_finds_the_better_value_without_the_held_out_athletes(examples, tmp_path):
-    bench, seen = Bench(Line(), 0, tmp_path), []
+    bench, seen = CachedCrossValidator(Line(), 0, tmp_path), []
     fold = bench.folds(examples, 3)[0]
     trial = bench.cross_validate(searched_ridge(seen), examples, [fold])
     assert trial.hyperparameters == [{"penalty": 1e-6}]
@@ -61,7 +61,7 @@ def test_the_search_finds_the_better_value_without_the_held_out_athletes(example
 
 
 def test_finished_fits_are_kept_until_the_data_changes(examples, tmp_path):
-    bench, seen = Bench(Line(), 0, tmp_path), []
+    bench, seen = CachedCrossValidator(Line(), 0, tmp_path), []
     folds = bench.folds(examples, 2)
     first = bench.cross_validate(searched_ridge(seen), examples, folds)
     fits = len(seen)
@@ -106,7 +106,7 @@ def test_a_search_runs_where_a_fold_leaves_one_athlete(examples, tmp_path, rows_
     examples = examples.take(np.arange(len(athletes))).assign(
         athlete=athletes, recording=athletes, group=athletes, time_s=30.0 * np.arange(len(athletes))
     )
-    bench, seen = Bench(Line(), 0, tmp_path), []
+    bench, seen = CachedCrossValidator(Line(), 0, tmp_path), []
     trial = bench.cross_validate(searched_ridge(seen), examples, bench.folds(examples, 2))
     assert min(map(len, seen)) == 1
     assert list(trial.table["athlete"]) == list(athletes)
@@ -135,7 +135,7 @@ def test_a_studys_folds_can_be_sent_to_a_worker(examples, tmp_path):
                 piece()
 
     this_process, seen = threading.Lock(), []
-    bench = Bench(Line(), 0, tmp_path, spread=elsewhere)
+    bench = CachedCrossValidator(Line(), 0, tmp_path, spread=elsewhere)
     folds, inner_folds = bench.folds(examples, 2), partial(bench.folds, count=2)
     trial = bench.cross_validate(searched_ridge(seen), examples, folds, inner_folds)
     np.testing.assert_allclose(trial.table["predicted"], trial.table["y"], atol=1e-4)

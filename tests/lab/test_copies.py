@@ -4,9 +4,9 @@ import av
 import pandas as pd
 import pytest
 
-from quietmark.core.catalogue import load_task
+from quietmark.core.catalogue import sport_named
 from quietmark.core.recording import Draft
-from quietmark.lab.validation import faults
+from quietmark.lab.data.validation import faults
 
 AMOUNTS = {
     "quiet-eye": {"archers": 3, "arrows": 2},
@@ -32,7 +32,7 @@ def saved_again(path):
 
 @pytest.mark.parametrize("name", AMOUNTS)
 def test_a_copy_under_another_athlete_is_caught(name, tmp_path):
-    task = load_task(name)
+    task = sport_named(name).task
     drafts = [d for _, d in task.simulate(tmp_path, task.blocks["simulate"](**AMOUNTS[name]), 1)]
     drafts.append(Draft(**vars(drafts[0]) | {"files": [saved_again(drafts[0].files[0])]}))
     stored = [

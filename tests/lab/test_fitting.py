@@ -3,7 +3,7 @@ import random
 import keras
 import numpy as np
 
-from quietmark.core.fitting import seed_keras
+from quietmark.core.training.keras_fitting import seed_keras
 
 
 def test_other_users_of_random_do_not_change_the_starting_weights():

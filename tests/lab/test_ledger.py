@@ -4,7 +4,7 @@ import datetime
 
 import pytest
 
-from quietmark.lab.ledger import Ledger, Promotion
+from quietmark.lab.registry.ledger import Ledger, Promotion
 from quietmark.workspace import Workspace
 
 

@@ -56,11 +56,11 @@ def test_broken_yaml_is_named(tmp_path):
 
 
 def test_a_task_depends_on_the_code_that_it_imports_and_on_no_other_task():
-    modules = modules_behind("quietmark.shot.task", "quietmark.flows.stages")
+    modules = modules_behind("quietmark.shot.training.task", "quietmark.flows.stages")
     assert {
-        "quietmark.shot.candidates",
-        "quietmark.readers.table",
-        "quietmark.lab.bench",
+        "quietmark.shot.training.candidates",
+        "quietmark.readers.tables.table",
+        "quietmark.lab.training.cross_validation",
     } <= modules
     assert not [
         name for name in modules if name.split(".")[1:2] in (["goe"], ["quiet_eye"], ["club"])
@@ -73,5 +73,5 @@ def test_the_checkout_keeps_data_out_of_git_as_a_workspace_does():
 
 def test_a_task_depends_on_the_tables_beside_its_code():
     for task, wanted in (("shot", True), ("goe", False)):
-        names = {path.name for path in files_behind(f"quietmark.{task}.task")}
+        names = {path.name for path in files_behind(f"quietmark.{task}.training.task")}
         assert ("disciplines.yaml" in names) == wanted

@@ -7,9 +7,9 @@ import pytest
 
 from quietmark.core.recording import Recording
 from quietmark.errors import Refusal
-from quietmark.lab.intake import read_study
+from quietmark.lab.data.intake import read_study
+from quietmark.lab.data.manifest import Manifest
 from quietmark.lab.job import Job
-from quietmark.lab.manifest import Manifest
 from quietmark.workspace import Workspace
 from tests.workbench import write_throws
 

@@ -1,4 +1,4 @@
-from quietmark.lab.report import _column_groups
+from quietmark.lab.reporting.pages import _column_groups
 
 
 def test_a_wide_table_goes_on_with_the_columns_that_name_its_rows():

@@ -11,7 +11,7 @@ import pytest
 from mlflow import MlflowClient
 
 from quietmark.core.recording import Recording
-from quietmark.lab.export import PARITY_TOLERANCE
+from quietmark.lab.training.onnx_export import PARITY_TOLERANCE
 from tests.workbench import Workbench
 
 MODELS = {"quiet-eye": "quiet-eye", "shot": "shot-pistol", "goe": "goe-2a"}
@@ -133,4 +133,7 @@ def test_help_loads_no_heavy_library():
 
 def test_tensorflow_is_quiet_on_a_processor_where_it_would_announce_onednn(smoke):
     with_onednn = Workbench(smoke.root, smoke.environment | {"TF_ENABLE_ONEDNN_OPTS": "1"})
-    assert with_onednn.run(sys.executable, "-c", "import quietmark.quiet_eye.dilated") == ""
+    assert (
+        with_onednn.run(sys.executable, "-c", "import quietmark.quiet_eye.training.dilated_cnn")
+        == ""
+    )

@@ -5,12 +5,12 @@ import pytest
 
 from quietmark.core.model import Card, Model
 from quietmark.core.task import Context
-from quietmark.quiet_eye.features import build_examples
-from quietmark.quiet_eye.paper_windows import scenario_signals
-from quietmark.quiet_eye.preprocess import to_trace
-from quietmark.quiet_eye.settings import DilatedSettings
-from quietmark.quiet_eye.simulate import simulate_session, write_recording
-from quietmark.quiet_eye.task import TASK
+from quietmark.quiet_eye.measuring.fixed_windows import scenario_signals
+from quietmark.quiet_eye.measuring.trace import to_trace
+from quietmark.quiet_eye.simulation.archers import simulate_session, write_recording
+from quietmark.quiet_eye.training.examples import build_examples
+from quietmark.quiet_eye.training.settings import DilatedSettings
+from quietmark.quiet_eye.training.task import TASK
 
 
 @pytest.fixture(scope="session")
@@ -32,7 +32,7 @@ def examples(session):
 
 @pytest.fixture(scope="session")
 def fitter(tmp_path_factory):
-    from quietmark.quiet_eye.candidates import DilatedFitter
+    from quietmark.quiet_eye.training.candidates import DilatedFitter
 
     settings = DilatedSettings(movement_steps=200, release_steps=120, fine_tuning_steps=4)
     return DilatedFitter(settings, Context("", "simulated", 1, tmp_path_factory.mktemp("cache")))
@@ -41,7 +41,7 @@ def fitter(tmp_path_factory):
 @pytest.fixture(scope="session")
 def ship(examples, tmp_path_factory):
     """Exports a fit, and opens it as the club would."""
-    from quietmark.lab.export import export
+    from quietmark.lab.training.onnx_export import export
 
     def ship(fit):
         folder = tmp_path_factory.mktemp("model")

@@ -10,9 +10,9 @@ from scipy import signal, stats
 from quietmark import api
 from quietmark.errors import Refusal
 from quietmark.quiet_eye.analysis import analyse
-from quietmark.quiet_eye.physiology import band_noise
-from quietmark.quiet_eye.session import summarise
-from quietmark.quiet_eye.shots import Shot
+from quietmark.quiet_eye.measuring.quiet_periods import QuietEyeShot
+from quietmark.quiet_eye.measuring.session_summary import summarise
+from quietmark.quiet_eye.simulation.physiology import band_noise
 from quietmark.readers.signals import EogRecording, Marker
 
 
@@ -183,7 +183,7 @@ def test_a_dead_recording_still_has_a_report():
 def test_the_score_correlation_is_spearmans(session):
     shots = session[1]
     shots = shots.assign(duration_ms=(1000 * (shots.release_s - shots.qe_onset_s)).round())
-    link = summarise([Shot(**row) for row in shots.to_dict("records")]).score_correlation
+    link = summarise([QuietEyeShot(**row) for row in shots.to_dict("records")]).score_correlation
     assert link.value == round(stats.spearmanr(shots.duration_ms, shots.score).statistic, 2)
     assert link.low < link.value < link.high
 

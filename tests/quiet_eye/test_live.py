@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from quietmark.quiet_eye.live import Lane, Tracker
+from quietmark.quiet_eye.live import TimedTracker, Tracker
 
 
 @pytest.fixture(scope="module")
@@ -43,11 +43,11 @@ def test_chunks_and_the_future_change_nothing(events, first_arrow, model, cuts):
 def test_a_release_may_be_marked_early_or_late(first_arrow):
     samples, shot = first_arrow
     time_s, release_s = 50 + np.arange(len(samples)) / 200, 50 + shot.release_s
-    lane = Lane(200, {}, 2)
+    lane = TimedTracker(200, {}, 2)
     assert lane.objection and lane.release(release_s) == []
     (early,) = of_kind(lane.push(time_s, samples), "shot")
     assert lane.release(release_s + 0.01) == []  # the switch bounced
-    lane = Lane(200, {}, 2)
+    lane = TimedTracker(200, {}, 2)
     lane.push(time_s, samples)
     (late,) = lane.release(release_s)
     assert early.shot == late.shot
@@ -56,7 +56,7 @@ def test_a_release_may_be_marked_early_or_late(first_arrow):
 
 
 def test_the_timer_stops_after_a_long_gap(first_arrow):
-    samples, lane = first_arrow[0][:1200], Lane(200, {}, 2)
+    samples, lane = first_arrow[0][:1200], TimedTracker(200, {}, 2)
     assert of_kind(lane.push(np.arange(1200) / 200, samples), "timer")[-1].quiet_s is not None
     still = first_arrow[0][int(200 * first_arrow[1].release_s) - 50 :][:40]
     after = of_kind(lane.push(1e6 + np.arange(40) / 200, still), "timer")

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from quietmark.core.intervals import covered, matched_errors, runs
-from quietmark.quiet_eye import paper_windows
-from quietmark.quiet_eye.preprocess import CLIPPED, FLAT, GAP, SOUND, to_trace
-from quietmark.quiet_eye.simulate import simulate_session
-from quietmark.quiet_eye.velocities import network_inputs, scale_of
+from quietmark.quiet_eye.measuring import fixed_windows
+from quietmark.quiet_eye.measuring.trace import CLIPPED, FLAT, GAP, SOUND, to_trace
+from quietmark.quiet_eye.measuring.velocities import network_inputs, scale_of
+from quietmark.quiet_eye.simulation.archers import simulate_session
 
 
 @given(st.lists(st.booleans(), max_size=40))
@@ -54,7 +54,7 @@ def test_faults_are_named_and_short_gaps_bridged():
 def test_scenarios_remove_hum_and_drift():
     time_s = np.arange(120 * 256) / 256
     wave, hum, drift = (np.sin(2 * np.pi * hz * time_s) for hz in (2, 50, 0.01))
-    signals = paper_windows.scenario_signals(wave + hum + 20 * drift, 256)
+    signals = fixed_windows.scenario_signals(wave + hum + 20 * drift, 256)
     wanted = np.sin(2 * np.pi * 2 * np.arange(8000, 16000) / 200)
     left = {name: np.std(values[8000:16000] - wanted) for name, values in signals.items()}
     assert left["A"] > 5 and max(left["B"], left["C"]) < 0.1

@@ -7,9 +7,9 @@ import pytest
 from quietmark import api
 from quietmark.errors import Refusal
 from quietmark.quiet_eye.analysis import analyse
-from quietmark.quiet_eye.preprocess import to_trace
-from quietmark.quiet_eye.simulate import simulate_session, write_recording
-from quietmark.quiet_eye.timing import check_releases
+from quietmark.quiet_eye.measuring.release_check import check_releases
+from quietmark.quiet_eye.measuring.trace import to_trace
+from quietmark.quiet_eye.simulation.archers import simulate_session, write_recording
 
 
 @pytest.fixture(scope="module", params=range(4))

@@ -5,16 +5,17 @@ import pandas as pd
 import pytest
 
 from quietmark.errors import Refusal
-from quietmark.lab.export import SourceModel
-from quietmark.quiet_eye import metrics, paper_models
+from quietmark.lab.training.onnx_export import SourceModel
 from quietmark.quiet_eye.analysis import analyse
-from quietmark.quiet_eye.candidates import fit_constant, fit_threshold, paper_candidate
-from quietmark.quiet_eye.card import with_notes
-from quietmark.quiet_eye.features import as_paper_protocol
 from quietmark.quiet_eye.options import AddOptions
-from quietmark.quiet_eye.settings import PaperSettings
-from quietmark.quiet_eye.study import holm, paired_tests
-from quietmark.quiet_eye.task import TASK
+from quietmark.quiet_eye.paper import models
+from quietmark.quiet_eye.paper.tables import holm, paired_tests
+from quietmark.quiet_eye.training import metrics
+from quietmark.quiet_eye.training.candidates import fit_constant, fit_threshold, paper_candidate
+from quietmark.quiet_eye.training.examples import as_paper_protocol
+from quietmark.quiet_eye.training.model_card import with_notes
+from quietmark.quiet_eye.training.settings import PaperSettings
+from quietmark.quiet_eye.training.task import TASK
 
 PAPER = PaperSettings(models=[], epochs=2, batch=4, windows_per_epoch=8, all_scenarios=False)
 
@@ -69,7 +70,7 @@ def test_a_constant_has_no_onset_error_under_the_paper_protocol(examples):
 
 
 def test_the_papers_cnn_lstm_has_its_sizes():
-    layers = paper_models.build("cnn-lstm").layers
+    layers = models.build("cnn-lstm").layers
     assert [(each.filters, *each.kernel_size) for each in layers if hasattr(each, "filters")] == [
         (64, 5),
         (128, 3),
@@ -81,14 +82,14 @@ def test_the_papers_cnn_lstm_has_its_sizes():
     ]
 
 
-@pytest.mark.parametrize("name", paper_models.NETWORKS)
+@pytest.mark.parametrize("name", models.NETWORKS)
 def test_each_network_marks_every_sample(name):
-    assert paper_models.build(name).output_shape == (None, 1700, 1)
+    assert models.build(name).output_shape == (None, 1700, 1)
 
 
 def test_augmentation_moves_the_mask_with_the_signal():
     masks = np.tile(np.arange(1700) > 800, (6, 1))
-    windows, moved = paper_models.augment(np.random.default_rng(0), masks.astype("float32"), masks)
+    windows, moved = models.augment(np.random.default_rng(0), masks.astype("float32"), masks)
     assert ((windows > 0.5) == moved).all() and (moved != masks).any()
 
 

@@ -7,7 +7,7 @@ import pytest
 from scipy.io import savemat
 
 from quietmark.errors import Refusal
-from quietmark.readers.eog import read_eog
+from quietmark.readers.eog.reader import read_eog
 from quietmark.readers.inspect import inspect_file
 from quietmark.readers.signals import Marker
 

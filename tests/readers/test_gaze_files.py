@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from quietmark.errors import Refusal
-from quietmark.readers.gaze import read_gaze
-from quietmark.readers.gaze_recording import Showing
+from quietmark.readers.gaze.reader import read_gaze
+from quietmark.readers.gaze.recording import Showing
 from quietmark.readers.signals import Marker
 
 TIME_S = 2 + np.arange(240) / 60

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from quietmark.errors import Refusal
-from quietmark.readers.eog import read_eog
-from quietmark.readers.gaze import read_gaze
-from quietmark.readers.impacts import read_impacts
+from quietmark.readers.eog.reader import read_eog
+from quietmark.readers.gaze.reader import read_gaze
 from quietmark.readers.inspect import inspect_file
-from quietmark.readers.motion import read_motion
+from quietmark.readers.motion.impacts import read_impacts
+from quietmark.readers.motion.reader import read_motion
 
 # Kind, rate and number of channels, or the cause of the refusal.
 REAL_FILES = {

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from quietmark.errors import Refusal
-from quietmark.readers.impacts import read_impacts
-from quietmark.readers.motion import read_motion, read_motion_files
+from quietmark.readers.motion.impacts import read_impacts
+from quietmark.readers.motion.reader import read_motion, read_motion_files
 
 TIME_S = np.arange(300) / 100
 GYRO_DPS = np.column_stack([TIME_S, 2 * TIME_S, -TIME_S])

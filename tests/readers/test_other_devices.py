@@ -13,14 +13,14 @@ from scipy.io import savemat
 from quietmark import api
 from quietmark.errors import Refusal
 from quietmark.readers.arrivals import steady_times
-from quietmark.readers.channels import trigger_markers
 from quietmark.readers.clock import sample
-from quietmark.readers.eog import read_eog
-from quietmark.readers.impacts import read_impacts
+from quietmark.readers.eog.channels import trigger_markers
+from quietmark.readers.eog.reader import read_eog
 from quietmark.readers.inspect import inspect_file
-from quietmark.readers.motion import read_motion
-from quietmark.readers.table import read_table
-from quietmark.shot.simulate import draw_shooter, simulate_series
+from quietmark.readers.motion.impacts import read_impacts
+from quietmark.readers.motion.reader import read_motion
+from quietmark.readers.tables.table import read_table
+from quietmark.shot.simulation.shooters import draw_shooter, simulate_series
 
 COUNT = 1200
 TIME_S = np.arange(COUNT) / 100

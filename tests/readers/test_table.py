@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from quietmark.errors import Refusal
-from quietmark.readers.table import parse_table, read_table, write_table
+from quietmark.readers.tables.table import parse_table, read_table, write_table
 
 PLAIN = "athlete,release_s,score\n007,7.58,9\nNA,1012.25,\nZoë,-0.5,10\n"
 EUROPEAN = PLAIN.replace(",", ";").replace(".", ",")

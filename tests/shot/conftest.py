@@ -7,12 +7,12 @@ import pytest
 from quietmark.core.examples import Examples
 from quietmark.core.model import Card, Model
 from quietmark.core.task import Context
-from quietmark.lab.bench import Bench
-from quietmark.lab.export import export
-from quietmark.readers.table import write_table
-from quietmark.shot.settings import SimulateSettings, TrainSettings
-from quietmark.shot.simulate import draw_shooter, simulate_series
-from quietmark.shot.task import TASK
+from quietmark.lab.training.cross_validation import CachedCrossValidator
+from quietmark.lab.training.onnx_export import export
+from quietmark.readers.tables.table import write_table
+from quietmark.shot.simulation.shooters import draw_shooter, simulate_series
+from quietmark.shot.training.settings import SimulateSettings, TrainSettings
+from quietmark.shot.training.task import TASK
 
 SETTINGS = TrainSettings(
     folds=2,
@@ -48,7 +48,7 @@ def lab(tmp_path_factory):
     )
     examples = examples.assign(group=examples.index["athlete"])
     context = Context("pistol", "simulated", 1, root)
-    bench = Bench(TASK, 1, root, inner_fold_count=2)
+    bench = CachedCrossValidator(TASK, 1, root, inner_fold_count=2)
     candidates = {each.name: each for each in TASK.candidates(SETTINGS, context)}
 
     def held_out(name):

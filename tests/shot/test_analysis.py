@@ -8,10 +8,10 @@ import pytest
 
 from quietmark import api
 from quietmark.errors import Refusal
-from quietmark.shot import features
 from quietmark.shot.disciplines import load_discipline
-from quietmark.shot.motion import imu_motion
-from quietmark.shot.session import cut_shots
+from quietmark.shot.measuring import features
+from quietmark.shot.measuring.cutting import cut_shots
+from quietmark.shot.measuring.motion import imu_motion
 
 MOTION = ["gyro_x_dps", "gyro_y_dps", "gyro_z_dps", "acc_x_g", "acc_y_g", "acc_z_g"]
 

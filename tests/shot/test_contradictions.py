@@ -6,7 +6,7 @@ import pytest
 
 from quietmark import api
 from quietmark.errors import Refusal
-from quietmark.readers.impacts import read_impacts
+from quietmark.readers.motion.impacts import read_impacts
 from quietmark.shot.disciplines import load_discipline
 
 GYRO = ["gyro_x_dps", "gyro_y_dps", "gyro_z_dps"]

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from quietmark import api
-from quietmark.shot.bias import GyroBias
-from quietmark.shot.detect import find_shocks
 from quietmark.shot.disciplines import load_discipline
-from quietmark.shot.motion import imu_motion
-from quietmark.shot.simulate import SKILLS
+from quietmark.shot.measuring.gyro_bias import GyroBias
+from quietmark.shot.measuring.motion import imu_motion
+from quietmark.shot.measuring.shocks import find_shocks
+from quietmark.shot.simulation.shooters import SKILLS
 
 PISTOL = load_discipline("pistol", 10)
 

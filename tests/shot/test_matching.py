@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quietmark.shot.matching import match_impacts
+from quietmark.shot.measuring.impact_matching import match_impacts
 
 FIRED_S = np.array([10.0, 31.0, 47.5, 80.0, 99.0, 141.0, 155.0])
 NONE = [-1] * 7

@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from quietmark.shot import metrics
-from quietmark.shot.card import warning_threshold
 from quietmark.shot.disciplines import load_discipline
-from quietmark.shot.series import group_of, offset_p_value, trend_of
+from quietmark.shot.measuring.series import group_of, offset_p_value, trend_of
+from quietmark.shot.training import metrics
+from quietmark.shot.training.model_card import warning_threshold
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,12 @@ from quietmark import api
 from quietmark.core.examples import Examples
 from quietmark.core.task import columns_of
 from quietmark.errors import Refusal
-from quietmark.lab.export import SourceModel
-from quietmark.shot import features
-from quietmark.shot.impact_model import ImpactModel, fit_impact_model
+from quietmark.lab.training.onnx_export import SourceModel
+from quietmark.shot.measuring import features
 from quietmark.shot.options import AddOptions
-from quietmark.shot.study import outlier_kinds
-from quietmark.shot.task import TASK
+from quietmark.shot.paper.tables import outlier_kinds
+from quietmark.shot.training.impact_model import ImpactModel, fit_impact_model
+from quietmark.shot.training.task import TASK
 
 
 def test_the_network_gives_a_normal_impacts_chance_and_miss():

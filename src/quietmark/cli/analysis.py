@@ -7,7 +7,7 @@ import click
 
 from quietmark.cli.options import EXISTING_PATH, TaskCommand, given
 from quietmark.cli.output import json_option, print_json, print_line, print_table
-from quietmark.core.catalogue import command_of, summary_of, task_names
+from quietmark.core.catalogue import all_sports, sport_named
 
 if TYPE_CHECKING:
     from quietmark.core.analysis import Answer
@@ -49,7 +49,11 @@ def _show(answer: "Answer", report: Path | None, as_json: bool) -> None:
 
 def _task_command(task: str) -> click.Command:
     @click.command(
-        command_of(task), cls=TaskCommand, task=task, options_class="Options", help=summary_of(task)
+        sport_named(task).command,
+        cls=TaskCommand,
+        task=task,
+        options_class="options",
+        help=sport_named(task).summary,
     )
     @click.argument("files", nargs=-1, required=True, type=EXISTING_PATH)
     @click.option("--model", type=EXISTING_PATH, help="A model folder, instead of the champion.")
@@ -95,4 +99,4 @@ def inspect(file: Path, rate_hz: float | None, columns: str | None, as_json: boo
             print_line(f"{name:<{max(map(len, facts))}}  {shown}")
 
 
-COMMANDS = [*map(_task_command, task_names()), gaze_study, inspect]
+COMMANDS = [*map(_task_command, all_sports()), gaze_study, inspect]

@@ -9,7 +9,7 @@ import click
 from quietmark.cli.options import EXISTING_PATH, TaskCommand, given
 from quietmark.cli.output import json_option, print_json, print_line, print_table
 from quietmark.cli.registry import open_registry
-from quietmark.core.catalogue import command_of, task_names
+from quietmark.core.catalogue import all_sports, sport_named
 from quietmark.errors import Refusal
 
 _STEPS = "See 'Withdrawing an athlete' in docs/teams.md."
@@ -28,7 +28,7 @@ def init(folder: Path) -> None:
 class Tasks(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         """A task also answers to its analysis command's name."""
-        tasks = {command_of(task): task for task in task_names()}
+        tasks = {sport_named(task).command: task for task in all_sports()}
         return super().get_command(ctx, tasks.get(cmd_name, cmd_name))
 
 
@@ -39,7 +39,11 @@ def add() -> None:
 
 def _add_command(task: str) -> click.Command:
     @click.command(
-        task, cls=TaskCommand, task=task, options_class="AddOptions", help=f"Add {task} recordings."
+        task,
+        cls=TaskCommand,
+        task=task,
+        options_class="add_options",
+        help=f"Add {task} recordings.",
     )
     @click.argument("files", nargs=-1, type=EXISTING_PATH)
     @click.option("--athlete", help="Whose recordings these are. A code is safer than a name.")
@@ -54,7 +58,7 @@ def _add_command(task: str) -> click.Command:
         replace: bool,
         **options: Any,
     ) -> None:
-        from quietmark.lab import intake
+        from quietmark.lab.data import intake
         from quietmark.lab.job import Job
         from quietmark.workspace import Workspace
 
@@ -81,7 +85,7 @@ def _add_command(task: str) -> click.Command:
     return command
 
 
-for _task in task_names():
+for _task in all_sports():
     add.add_command(_add_command(_task))
 
 
@@ -104,7 +108,7 @@ def _row(recording: Any) -> dict[str, Any]:
 def recordings(as_json: bool) -> None:
     """List the recordings in data/raw."""
     from quietmark.core.recording import Recording
-    from quietmark.lab.manifest import recording_folders
+    from quietmark.lab.data.manifest import recording_folders
     from quietmark.workspace import Workspace
 
     folders = recording_folders(Workspace.require().raw, ["*"])
@@ -123,7 +127,7 @@ def recordings(as_json: bool) -> None:
 @click.option("--undo", is_flag=True, help="Let it back in.")
 def exclude(recording_id: str, reason: str | None, undo: bool) -> None:
     """Keep a recording out of training; its files stay."""
-    from quietmark.lab.intake import set_excluded
+    from quietmark.lab.data.intake import set_excluded
     from quietmark.workspace import Workspace
 
     if bool(reason) == undo:
@@ -137,7 +141,7 @@ def exclude(recording_id: str, reason: str | None, undo: bool) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def withdraw(athlete: str, yes: bool) -> None:
     """Delete an athlete's recordings from the data set."""
-    from quietmark.lab import lineage, withdrawal
+    from quietmark.lab.registry import lineage, withdrawal
     from quietmark.workspace import Workspace
 
     workspace = Workspace.require()
@@ -158,8 +162,8 @@ def withdraw(athlete: str, yes: bool) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def purge(athlete: str, yes: bool) -> None:
     """Delete the models and runs that rest on a withdrawn athlete."""
-    from quietmark.lab import withdrawal
-    from quietmark.lab.champions import Champions
+    from quietmark.lab.registry import withdrawal
+    from quietmark.lab.registry.champions import Champions
     from quietmark.workspace import Workspace
 
     with Champions.locked(Workspace.require()) as champions:
@@ -179,7 +183,7 @@ def purge(athlete: str, yes: bool) -> None:
 @click.command()
 def migrate() -> None:
     """Put right the labels in data/raw that an earlier version stored wrongly."""
-    from quietmark.lab import intake
+    from quietmark.lab.data import intake
     from quietmark.lab.job import all_jobs
     from quietmark.workspace import Workspace
 

@@ -15,7 +15,7 @@ TASK_STEPS = ("simulate", "validate", "preprocess", "features", "train", "evalua
 @click.argument("task", required=False)
 def stage(step: str, task: str | None) -> None:
     """Run one stage. `dvc repro` calls this."""
-    from quietmark.flows.server import owner
+    from quietmark.flows.prefect_server import owner
     from quietmark.processes import end_with
     from quietmark.workspace import Workspace
 
@@ -45,9 +45,9 @@ def stage(step: str, task: str | None) -> None:
 @click.option("--flows", is_flag=True, help="Open Prefect's record of the flows instead.")
 def ui(port: int, flows: bool) -> None:
     """Open MLflow, to compare runs and models."""
-    from quietmark.flows.server import local_environment
+    from quietmark.flows.prefect_server import local_environment
     from quietmark.lab.params import read_params
-    from quietmark.lab.tracking import Tracker
+    from quietmark.lab.registry.tracking import RunStore
     from quietmark.processes import become
     from quietmark.workspace import Workspace
 
@@ -58,7 +58,7 @@ def ui(port: int, flows: bool) -> None:
         server = ["prefect", "server", "start", "--no-services"]
         click.echo(f"Starting at {address}/runs (Ctrl+C stops it)")
     else:
-        tracker = Tracker(workspace)
+        tracker = RunStore(workspace)
         page = tracker.runs_page(list(read_params(workspace.root).tasks))
         if tracker.is_shared:
             click.echo(f"The team's MLflow is at {tracker.address.rstrip('/')}{page}")

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from quietmark.core.catalogue import options_of
+from quietmark.core.catalogue import sport_named
 
 EXISTING_PATH = click.Path(exists=True, path_type=Path)
 _TYPES: dict[str, Any] = {"number": float, "integer": int, "file": EXISTING_PATH}
@@ -24,7 +24,7 @@ class TaskCommand(click.Command):
 
     @cached_property
     def _task_options(self) -> list[click.Parameter]:
-        options = options_of(self._task, self._options_class)
+        options = getattr(sport_named(self._task), self._options_class)
         parameters: list[click.Parameter] = []
         for name, kind in options.field_kinds().items():
             flag = "--" + name.replace("_", "-")

@@ -9,8 +9,8 @@ import click
 from quietmark.cli.output import json_option, print_json, print_line, print_table
 
 if TYPE_CHECKING:
-    from quietmark.lab.champions import Champions
-    from quietmark.lab.registry import Registry
+    from quietmark.lab.registry.champions import Champions
+    from quietmark.lab.registry.versions import Registry
 
 _LONGEST_REASON = 1000  # MLflow's tags hold 5,000 characters
 
@@ -27,18 +27,18 @@ reason_option = click.option(
 
 
 def open_registry() -> "Registry":
-    from quietmark.lab.registry import Registry
-    from quietmark.lab.tracking import Tracker
+    from quietmark.lab.registry.tracking import RunStore
+    from quietmark.lab.registry.versions import Registry
     from quietmark.workspace import Workspace
 
-    return Registry(Tracker(Workspace.require()))
+    return Registry(RunStore(Workspace.require()))
 
 
 @contextmanager
 def _then_package() -> Iterator["Champions"]:
     """The champions, for a change after which `serve` must answer with the new ones."""
-    from quietmark.lab import bento
-    from quietmark.lab.champions import Champions
+    from quietmark.lab.packaging import bento
+    from quietmark.lab.registry.champions import Champions
     from quietmark.workspace import Workspace
 
     with Champions.locked(Workspace.require()) as champions:
@@ -50,7 +50,7 @@ def _then_package() -> Iterator["Champions"]:
 @json_option
 def models(as_json: bool) -> None:
     """List the registered models, their versions and aliases."""
-    from quietmark.lab.summary import registered_models
+    from quietmark.lab.registry.summary import registered_models
 
     registered = registered_models(open_registry())
     if as_json:
@@ -78,7 +78,7 @@ def promote(target: str, number: int | None, force: bool, reason: str | None) ->
     """Make the challenger champion, if it passes the gates."""
     if force and not (reason or "").strip():
         raise click.UsageError("--force needs --reason.")
-    from quietmark.lab import promotion
+    from quietmark.lab.registry import promotion
 
     with _then_package() as champions:
         promotion.promote(champions, target, number, force, reason)
@@ -89,7 +89,7 @@ def promote(target: str, number: int | None, force: bool, reason: str | None) ->
 @reason_option
 def rollback(target: str, reason: str | None) -> None:
     """Go back to the champion before this one."""
-    from quietmark.lab import promotion
+    from quietmark.lab.registry import promotion
 
     with _then_package() as champions:
         promotion.rollback(champions, target, reason)
@@ -106,7 +106,7 @@ def lineage(model: str | None, athlete: str | None, as_json: bool) -> None:
     """
     if bool(model) == bool(athlete):
         raise click.UsageError("Give either MODEL or --athlete.")
-    from quietmark.lab.lineage import athlete_lineage, model_lineage
+    from quietmark.lab.registry.lineage import athlete_lineage, model_lineage
 
     registry = open_registry()
     found = model_lineage(registry, model) if model else athlete_lineage(registry, athlete or "")

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from quietmark.cli.output import print_line
-from quietmark.core.catalogue import task_names
+from quietmark.core.catalogue import all_sports
 from quietmark.errors import Refusal
 
 data_option = click.option(
@@ -26,7 +26,7 @@ def _data_folder(chosen: Path | None) -> Path:
 
 
 @click.command()
-@click.option("--task", type=click.Choice(task_names()), help="A Bento of this task alone.")
+@click.option("--task", type=click.Choice(list(all_sports())), help="A Bento of this task alone.")
 @click.option("--image", is_flag=True, help="Also build its container image, with the same tag.")
 @click.option("--engine", help="docker, podman or buildah. By default the first that runs.")
 @click.option("--platform", help="linux/amd64 or linux/arm64. By default this machine's.")
@@ -34,9 +34,9 @@ def package(task: str | None, image: bool, engine: str | None, platform: str | N
     """Build the Bento of the current champions, and print its tag."""
     if (engine or platform) and not image:
         raise click.UsageError("--engine and --platform need --image.")
-    from quietmark.lab import bento
-    from quietmark.lab.champions import Champions
-    from quietmark.lab.image import containerize
+    from quietmark.lab.packaging import bento
+    from quietmark.lab.packaging.image import containerize
+    from quietmark.lab.registry.champions import Champions
     from quietmark.workspace import Workspace
 
     workspace = Workspace.require()
@@ -91,7 +91,7 @@ def serve(tag: str | None, host: str, port: int, data: Path | None) -> None:
 @data_option
 def export(folder: Path, data: Path | None) -> None:
     """Write the recordings that a coach labelled to FOLDER, for `quietmark add`."""
-    from quietmark.club.export import README_FILE, write_study
+    from quietmark.club.history.export import README_FILE, write_study
     from quietmark.club.history.store import DATABASE_FILE, History
 
     data = _data_folder(data)

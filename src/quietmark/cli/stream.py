@@ -10,7 +10,7 @@ from quietmark.cli.options import EXISTING_PATH, given
 from quietmark.cli.output import print_line
 
 if TYPE_CHECKING:
-    from quietmark.club.feed.source import Source
+    from quietmark.feed.source import Source
 
 
 @click.command()
@@ -41,9 +41,9 @@ def stream(url: str, as_json: bool, **options: Any) -> None:
     import asyncio
     import json
 
-    from quietmark.club.feed.client import Feeder
-    from quietmark.club.feed.terminal import Narrator
     from quietmark.club.live.protocol import Start
+    from quietmark.feed.client import Feeder
+    from quietmark.feed.terminal import Narrator
 
     settings = {name: options.pop(name) for name in list(options) if name in Start.model_fields}
     source = _open_source(rate_hz=settings.pop("rate_hz"), **options)
@@ -77,19 +77,19 @@ def _open_source(
         raise click.UsageError(f"{option} is not for this source.")
     channels = [name.strip() for name in channel.split(",")] if channel else None
     if lsl:
-        from quietmark.club.feed.lsl import open_outlet
+        from quietmark.feed.lsl import open_outlet
 
         return open_outlet(lsl, channels, units.split(",") if units else None)
     if phyphox:
-        from quietmark.club.feed.phyphox import open_phone
+        from quietmark.feed.phyphox import open_phone
 
         return open_phone(phyphox)
     if not is_file:
-        from quietmark.club.feed.lines import open_lines
+        from quietmark.feed.lines import open_lines
 
         # Not sys.stdin, which Python cannot close at exit while a thread waits on it.
         return open_lines(os.fdopen(os.dup(0), errors="replace"), rate_hz)
-    from quietmark.club.feed.files import read_replay
+    from quietmark.feed.files import read_replay
 
     return read_replay(files, rate_hz, channels, releases, columns).play(speed)
 

@@ -13,9 +13,9 @@ from quietmark.core.settings import parse
 from quietmark.errors import Refusal
 
 if TYPE_CHECKING:
+    from quietmark.quiet_eye.measuring.trace import Trace
     from quietmark.quiet_eye.options import ReadingOptions
-    from quietmark.quiet_eye.preprocess import Trace
-    from quietmark.readers.video import Clip
+    from quietmark.readers.skating.video import Clip
 
 _TRACE_POINTS = 3000
 # Decoding starts at a key frame, so a frame's neighbours cost little more than it does.
@@ -27,8 +27,8 @@ def trace(
     files: list[str], options: Mapping[str, Any], start_s: float, end_s: float
 ) -> dict[str, Any]:
     """A stretch as the analysis sees it. A long one is thinned so that each spike still shows."""
+    from quietmark.quiet_eye.measuring.trace import TRACE_HZ
     from quietmark.quiet_eye.options import ReadingOptions
-    from quietmark.quiet_eye.preprocess import TRACE_HZ
 
     reading = parse(
         ReadingOptions, {name: options.get(name) for name in ReadingOptions.model_fields}
@@ -55,7 +55,7 @@ def trace(
 
 
 def columns(file: str) -> list[dict[str, Any]]:
-    from quietmark.readers.table import read_table
+    from quietmark.readers.tables.table import read_table
 
     return [{"heading": name, "cells": cells} for name, cells in read_table(file).preview()]
 
@@ -78,7 +78,7 @@ def _open_trace(
     files: tuple[tuple[str, int], ...], options: "ReadingOptions"
 ) -> tuple["Trace", list[str]]:
     """Each file comes with its size, as a stream's may have grown."""
-    from quietmark.quiet_eye.preprocess import open_recording, to_trace
+    from quietmark.quiet_eye.measuring.trace import open_recording, to_trace
 
     eog = open_recording([Path(file) for file, _ in files], options)
     return to_trace(eog.samples, eog.rate_hz, eog.start_s), list(eog.channels)
@@ -86,7 +86,7 @@ def _open_trace(
 
 @lru_cache(maxsize=1)
 def _open_clip(file: str) -> "Clip":
-    from quietmark.readers.video import read_clip
+    from quietmark.readers.skating.video import read_clip
 
     return read_clip(Path(file))
 
@@ -95,7 +95,7 @@ def _open_clip(file: str) -> "Clip":
 def _frames(file: str, block: int) -> list[str]:
     from PIL import Image
 
-    from quietmark.readers.video import read_frames
+    from quietmark.readers.skating.video import read_frames
 
     clip, pictures = _open_clip(file), []
     time_s = clip.time_s[block * _FRAMES_AT_ONCE :][:_FRAMES_AT_ONCE]

@@ -9,9 +9,9 @@ from typing import Any
 import bentoml
 
 from quietmark.club import home, limits
-from quietmark.club.app import create_app
-from quietmark.club.guard import Guard
 from quietmark.club.history.store import History
+from quietmark.club.http.app import create_app
+from quietmark.club.http.guard import Guard
 from quietmark.errors import Refusal
 from quietmark.processes import end_with
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from quietmark.club.history.records import Recording, Scalar
+from quietmark.club.history.records import KeptRecording, Scalar
 
 Json = Mapping[str, Any]
 
@@ -33,7 +33,7 @@ class Sport:
     # Times that the model found, which the page sends back among the coach's own.
     guesses: Callable[[Json], list[float]] = lambda answer: []
     # None while nobody has labelled the recording.
-    labels: Callable[[Recording, Json], Labels | None] = lambda recording, answer: None
+    labels: Callable[[KeptRecording, Json], Labels | None] = lambda recording, answer: None
     # Why a recording without labels is not exported, and what the lab should know of the others.
     lacking: str = "its sport has no labels"
     export_note: str = ""
@@ -59,7 +59,7 @@ def _measure_quiet_eye(answer: Json) -> tuple[str, dict[str, float | None]]:
     }
 
 
-def _quiet_eye_labels(recording: Recording, answer: Json) -> Labels | None:
+def _quiet_eye_labels(recording: KeptRecording, answer: Json) -> Labels | None:
     """Confirmed arrows in full; of the others, only a release that is no model's guess."""
     guesses = set(recording.summary.guesses if recording.summary else ())
     rows = [
@@ -101,7 +101,7 @@ def paired_impacts(answer: Json) -> list[dict[str, Any]]:
     ]
 
 
-def _shot_labels(recording: Recording, answer: Json) -> Labels | None:
+def _shot_labels(recording: KeptRecording, answer: Json) -> Labels | None:
     if not (rows := paired_impacts(answer)):
         return None
     return Labels(rows if "targets" in recording.attachments else [])
@@ -112,7 +112,7 @@ def _measure_jump(answer: Json) -> tuple[str, dict[str, float | None]]:
     return "", {label: answer[name] for label, name in names.items()}
 
 
-def _jump_labels(recording: Recording, answer: Json) -> Labels | None:
+def _jump_labels(recording: KeptRecording, answer: Json) -> Labels | None:
     if recording.mark is None or not {"takeoff_s", "landing_s"} <= recording.options.keys():
         return None
     return Labels(options={"goe": recording.mark})

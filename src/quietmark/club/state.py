@@ -12,9 +12,9 @@ from fastapi import Depends
 from starlette.requests import HTTPConnection
 
 from quietmark.club import home
-from quietmark.club.desk import Desk
 from quietmark.club.history.store import History
-from quietmark.club.worker import Worker
+from quietmark.club.recordings import Recordings
+from quietmark.club.worker.process import Worker
 from quietmark.errors import Refusal
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Club:
     key: str | None
     history: History
     worker: Worker
-    desk: Desk
+    desk: Recordings
     hub: "Hub"
 
 
@@ -47,7 +47,7 @@ async def open_club(champions: Path) -> AsyncIterator[Club]:
     history.sweep()
     worker = Worker(champions)
     try:
-        desk = Desk(history, worker)
+        desk = Recordings(history, worker)
         hub = Hub(models, keeper, desk)
         samples = {path.name: path for path in sorted(champions.parent.glob("samples/*"))}
         # A full collection of the libraries' objects would stop every lane for 50 ms or more.
@@ -61,7 +61,7 @@ async def open_club(champions: Path) -> AsyncIterator[Club]:
         worker.close()
 
 
-async def _put_upright(history: History, desk: Desk) -> None:
+async def _put_upright(history: History, desk: Recordings) -> None:
     for recording_id in history.mirrored():
         with suppress(Refusal):
             await asyncio.to_thread(desk.recording, recording_id)

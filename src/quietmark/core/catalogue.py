@@ -1,52 +1,54 @@
-"""Finds the task packages: each sub-package with an `options` and a `task` module."""
+"""The sports at hand: those that installed packages announce, or those of a Bento."""
 
-import importlib
+import json
+import logging
+import pkgutil
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
+from quietmark.core.sport import Sport
 from quietmark.errors import Refusal
 
-if TYPE_CHECKING:
-    from quietmark.core.analysis import Analysis
-    from quietmark.core.settings import Strict
-    from quietmark.core.task import Task
-
+ENTRY_POINT_GROUP = "quietmark.sports"
 PACKAGE_FOLDER = Path(__file__).parents[1]
+# Only in a Bento's own copy of Quietmark, whose sports are copied in and not installed.
+BUNDLED_SPORTS_FILE = "bundled-sports.json"
+
+log = logging.getLogger(__name__)
+
+
+def is_bundled() -> bool:
+    return (PACKAGE_FOLDER / BUNDLED_SPORTS_FILE).exists()
 
 
 @cache
-def task_names() -> list[str]:
-    return sorted(
-        path.parent.name.replace("_", "-")
-        for path in PACKAGE_FOLDER.glob("*/options.py")
-        if path.with_name("task.py").exists()
-    )
+def sport_addresses() -> dict[str, str]:
+    """Where each sport's object lies, as `module:NAME`, by the sport's name."""
+    if is_bundled():
+        return json.loads((PACKAGE_FOLDER / BUNDLED_SPORTS_FILE).read_bytes())
+    from importlib.metadata import entry_points
+
+    return {entry.name: entry.value for entry in entry_points(group=ENTRY_POINT_GROUP)}
 
 
-def package_of(task: str) -> str:
-    if task not in task_names():
-        raise Refusal(f"There is no task {task!r}. Choose from: {', '.join(task_names())}.")
-    return f"quietmark.{task.replace('-', '_')}"
+@cache
+def all_sports() -> dict[str, Sport]:
+    """By name. A package that cannot be loaded does not take the other sports with it."""
+    sports = {}
+    for name, address in sorted(sport_addresses().items()):
+        try:
+            sport = pkgutil.resolve_name(address)
+            if not (isinstance(sport, Sport) and sport.name == name):
+                raise TypeError(f"it is not a Sport with the name {name!r}")
+        except Exception as error:  # somebody else's code may raise anything
+            log.warning("The sport %s is left out, as %s does not load: %s", name, address, error)
+        else:
+            sports[name] = sport
+    return sports
 
 
-def load_task(task: str) -> "Task":
-    return importlib.import_module(f"{package_of(task)}.task").TASK
-
-
-def load_analysis(task: str) -> "Analysis[Any]":
-    return importlib.import_module(f"{package_of(task)}.analysis").ANALYSIS
-
-
-def options_of(task: str, name: str = "Options") -> "type[Strict]":
-    """Those of its analysis, or `AddOptions`. Nothing heavy is imported for them."""
-    return getattr(importlib.import_module(f"{package_of(task)}.options"), name)
-
-
-def command_of(task: str) -> str:
-    """The analysis command's name: the task's own, unless its package sets `COMMAND`."""
-    return getattr(importlib.import_module(package_of(task)), "COMMAND", task)
-
-
-def summary_of(task: str) -> str:
-    return importlib.import_module(package_of(task)).__doc__ or ""
+def sport_named(name: str) -> Sport:
+    if name not in (sports := all_sports()):
+        remedy = f"Choose from: {', '.join(sports)}." if sports else "Install Quietmark again."
+        raise Refusal(f"There is no task {name!r}. {remedy}")
+    return sports[name]

@@ -89,7 +89,7 @@ class Trial:
     curves: list[dict[str, list[float]]]  # for each fold
 
 
-class Bench(Protocol):
+class CrossValidator(Protocol):
     """The lab's cross-validation, lent to a task's own study. Finished folds are kept."""
 
     def folds(self, examples: Examples, count: int) -> list[Fold]:
@@ -183,7 +183,7 @@ class Task(Protocol):
 
     def study(
         self,
-        bench: Bench,
+        bench: CrossValidator,
         examples: Examples,
         trials: Mapping[str, Trial],
         settings: Any,

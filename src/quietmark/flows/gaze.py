@@ -6,9 +6,9 @@ from pathlib import Path
 from quietmark.core.recording import Recording
 from quietmark.flows.policy import flow, task
 from quietmark.gaze.study import gaze_study
+from quietmark.lab.data.manifest import recording_folders
 from quietmark.lab.files import empty_folder
 from quietmark.lab.job import Job
-from quietmark.lab.manifest import recording_folders
 from quietmark.workspace import Workspace
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
 
-from quietmark.flows import server
+from quietmark.flows import prefect_server
 from quietmark.workspace import Workspace
 
 
@@ -23,14 +23,14 @@ def run_gaze_study(workspace: Workspace) -> None:
 def run_release(workspace: Workspace) -> str:
     """Returns the closing summary."""
     try:
-        from quietmark.lab.report import write_run_report
+        from quietmark.lab.reporting.pages import write_run_report
 
         write_run_report(workspace)
         if workspace.in_experiment:
             return "An experiment's runs are in MLflow; it registers nothing and moves no alias."
-        from quietmark.lab import bento
-        from quietmark.lab.champions import Champions
-        from quietmark.lab.summary import closing_summary
+        from quietmark.lab.packaging import bento
+        from quietmark.lab.registry.champions import Champions
+        from quietmark.lab.registry.summary import closing_summary
 
         with Champions.locked(workspace) as champions:
             if any(champions.changes()) or not bento.is_packaged(workspace):
@@ -40,17 +40,17 @@ def run_release(workspace: Workspace) -> str:
                 shutil.rmtree(workspace.bundle)
             return closing_summary(champions)
     finally:
-        server.stop(workspace)
+        prefect_server.stop(workspace)
 
 
 @contextmanager
 def _flows(workspace: Workspace, module: str) -> Iterator[ModuleType]:
-    server.connect(workspace)
+    prefect_server.connect(workspace)
     from quietmark.flows import policy
 
     flows = importlib.import_module(f"quietmark.flows.{module}")
     policy.route_logs()
-    server.wait_until_ready(workspace)
+    prefect_server.wait_until_ready(workspace)
     try:
         yield flows
     finally:

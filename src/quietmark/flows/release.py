@@ -5,8 +5,8 @@ import logging
 from prefect.utilities.annotations import quote
 
 from quietmark.flows.policy import flow, task
-from quietmark.lab import bento
-from quietmark.lab.champions import Champions, Change
+from quietmark.lab.packaging import bento
+from quietmark.lab.registry.champions import Champions, Change
 
 log = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from quietmark.errors import Refusal
 from quietmark.flows.policy import flow, route_logs, task
-from quietmark.lab.champions import NEVER_PROMOTE, Champions
 from quietmark.lab.git import git_output
-from quietmark.lab.ledger import LEDGER_FILE
-from quietmark.lab.promotion import review
-from quietmark.lab.registry import CHALLENGER, CHAMPION
+from quietmark.lab.registry.champions import NEVER_PROMOTE, Champions
+from quietmark.lab.registry.ledger import LEDGER_FILE
+from quietmark.lab.registry.promotion import review
+from quietmark.lab.registry.versions import CHALLENGER, CHAMPION
 from quietmark.workspace import Workspace
 
 log = logging.getLogger(__name__)

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from prefect.utilities.annotations import quote
 
+from quietmark.flows.dask import DaskRunner, spread_where_it_pays
 from quietmark.flows.policy import flow, task
-from quietmark.flows.spread import Spreader, spread_where_it_pays
-from quietmark.lab import pieces, preparation, simulation, validation
-from quietmark.lab.contest import Contest
+from quietmark.lab.data import preparation, simulation, validation
 from quietmark.lab.files import empty_folder
 from quietmark.lab.job import Job
+from quietmark.lab.training import fold_jobs
+from quietmark.lab.training.contest import Contest
 from quietmark.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -48,32 +49,33 @@ def features(root: Path, name: str) -> None:
 
 @flow(flow_run_name="train {name}")
 def train(root: Path, name: str) -> None:
-    from quietmark.lab import recorded
+    from quietmark.lab.registry import recorded_runs
 
     job = Job(Workspace(root), name)
     empty_folder(job.models)
     empty_folder(job.contests)
     for origin in preparation.origins(job):
-        with recorded.training(Contest(job, origin)) as (training, run):
+        with recorded_runs.training(Contest(job, origin)) as (training, run):
             shared = (root, name, origin.model_dump_json(), training.contest.key)
             folds = product(training.candidates, range(training.fold_count))
-            with Spreader(job.task_params.local_workers) as spread:
-                spread([partial(pieces.fit_fold, *shared, *fold) for fold in folds])
+            with DaskRunner(job.task_params.local_workers) as spread:
+                spread([partial(fold_jobs.fit_fold, *shared, *fold) for fold in folds])
             for candidate in training.candidates:
-                cross_validate = task(recorded.cross_validate, task_run_name="{candidate}")
+                cross_validate = task(recorded_runs.cross_validate, task_run_name="{candidate}")
                 cross_validate(quote(training), candidate, quote(run))
-            task(recorded.ship_winner)(quote(training), quote(run))
+            task(recorded_runs.ship_winner)(quote(training), quote(run))
 
 
 @flow(flow_run_name="evaluate {name}")
 def evaluate(root: Path, name: str) -> None:
-    from quietmark.lab import evaluation, recorded
+    from quietmark.lab.registry import recorded_runs
+    from quietmark.lab.reporting import evaluation
 
     job = Job(Workspace(root), name)
     empty_folder(job.results)
-    with Spreader(job.task_params.local_workers) as spread:
+    with DaskRunner(job.task_params.local_workers) as spread:
         evaluations = [
-            task(recorded.evaluate)(Contest(job, origin), quote(spread))
+            task(recorded_runs.evaluate)(Contest(job, origin), quote(spread))
             for origin in preparation.origins(job)
         ]
     evaluation.write_metrics(job.results / "metrics.json", job.task.objective, evaluations)

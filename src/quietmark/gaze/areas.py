@@ -9,8 +9,8 @@ import numpy as np
 
 from quietmark.errors import Refusal
 from quietmark.readers.clock import Sampled
-from quietmark.readers.layout import key
-from quietmark.readers.table import read_table
+from quietmark.readers.tables.layout import key
+from quietmark.readers.tables.table import read_table
 
 AREAS = ("face", "upper body", "lower body", "boots")
 ELSEWHERE, MISSING = len(AREAS), -1

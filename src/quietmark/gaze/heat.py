@@ -7,9 +7,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from quietmark.gaze.areas import AREAS, BORDERS
-from quietmark.gaze.material import Jump
+from quietmark.gaze.material import ShownJump
 from quietmark.gaze.measures import PICTURE_WIDTH_DEG, Measured, window_s
-from quietmark.readers.video import read_frames
+from quietmark.readers.skating.video import read_frames
 from quietmark.reports.figures import INK, new_figure
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def heat_map(
     return heat / heat.max() if heat.any() else heat
 
 
-def over_frames(jump: Jump, measured: Sequence[Measured]) -> "Figure":
+def over_frames(jump: ShownJump, measured: Sequence[Measured]) -> "Figure":
     """A row for each role, and a column for each moment of one jump."""
     clip = jump.clip
     start_s, end_s = window_s(jump)

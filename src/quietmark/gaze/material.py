@@ -18,15 +18,15 @@ from quietmark.gaze.viewings import (
 )
 from quietmark.readers.files import listed
 from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
-from quietmark.readers.table import Table, read_table
-from quietmark.readers.video import Clip, read_clip
+from quietmark.readers.skating.video import Clip, read_clip
+from quietmark.readers.tables.table import Table, read_table
 
 MAX_VIEWINGS = 20_000
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".txt")
 
 
 @dataclass(frozen=True)
-class Jump:
+class ShownJump:
     clip: Clip
     takeoff_s: float
     goe: float  # the panel's; NaN where there is none
@@ -42,7 +42,7 @@ class Watched:
 
 @dataclass(frozen=True)
 class Material:
-    jumps: Mapping[str, Jump]
+    jumps: Mapping[str, ShownJump]
     watched: list[Watched]
     left_out: list[str]  # sentences
 
@@ -80,7 +80,7 @@ def _table_named(folder: Path, stem: str) -> Path | None:
     return found[0] if found else None
 
 
-def _jump(where: str, video: Path, takeoff_s: float, goe: float, boxes: Path | None) -> Jump:
+def _jump(where: str, video: Path, takeoff_s: float, goe: float, boxes: Path | None) -> ShownJump:
     clip = read_clip(video)
     if not 0 <= takeoff_s <= clip.duration_s:
         raise Refusal(
@@ -89,10 +89,10 @@ def _jump(where: str, video: Path, takeoff_s: float, goe: float, boxes: Path | N
         )
     if goe < LOWEST_MARK or goe > HIGHEST_MARK:
         raise Refusal(f"{where}: goe is {goe:g}. Give the panel's mean grade, from -5 to +5.")
-    return Jump(clip, takeoff_s, goe, read_boxes(boxes, clip.time_s) if boxes else None)
+    return ShownJump(clip, takeoff_s, goe, read_boxes(boxes, clip.time_s) if boxes else None)
 
 
-def _size(jump: Jump) -> tuple[int, int]:
+def _size(jump: ShownJump) -> tuple[int, int]:
     return jump.clip.width_px, jump.clip.height_px
 
 
@@ -123,7 +123,7 @@ def _plain(folder: Path, study_file: Path) -> Material:
     return Material(jumps, watched, [])
 
 
-def _plain_jumps(folder: Path, table: Table) -> Iterator[tuple[str, Jump]]:
+def _plain_jumps(folder: Path, table: Table) -> Iterator[tuple[str, ShownJump]]:
     (names,) = _filled(table, "clip")
     takeoffs_s = table.numbers("takeoff_s")
     grades = table.numbers("goe") if "goe" in table else np.full(len(table), np.nan)
@@ -159,9 +159,9 @@ def _stored(root: Path) -> Material:
         return [recording for recording in found if not recording.about.excluded]
 
     videos = {recording.id: recording for recording in recordings("video")}
-    jumps: dict[str, Jump] = {}
+    jumps: dict[str, ShownJump] = {}
 
-    def jump(clip: str) -> Jump | None:
+    def jump(clip: str) -> ShownJump | None:
         video = videos.get(clip)
         if clip not in jumps and video and "takeoff_s" in (details := video.about.details):
             jumps[clip] = _jump(

@@ -6,8 +6,8 @@ import numpy as np
 
 from quietmark.gaze.areas import ELSEWHERE, MISSING, areas_from_boxes, areas_from_hits, on_body
 from quietmark.gaze.fixations import detect_fixations, tracker_fixations
-from quietmark.gaze.material import Jump, Watched
-from quietmark.readers.gaze import GazeRecording
+from quietmark.gaze.material import ShownJump, Watched
+from quietmark.readers.gaze.reader import GazeRecording
 
 FRAMES_BEFORE, FRAMES_AFTER = 150, 89
 PAPER_FRAME_HZ = 30_000 / 1001
@@ -34,7 +34,7 @@ class Measured:
     on_body: np.ndarray | None
 
 
-def window_s(jump: Jump) -> tuple[float, float]:
+def window_s(jump: ShownJump) -> tuple[float, float]:
     """The paper's 240 frames, or the same eight seconds at another frame rate, within the clip."""
     clip = jump.clip
     frame_hz = clip.rate_hz if round(clip.rate_hz) == 30 else PAPER_FRAME_HZ
@@ -45,7 +45,7 @@ def window_s(jump: Jump) -> tuple[float, float]:
     )
 
 
-def measure(watched: Watched, jump: Jump) -> Measured:
+def measure(watched: Watched, jump: ShownJump) -> Measured:
     start_s, end_s = window_s(jump)
     # A little more than the window, so that a fixation across its edge is seen whole.
     gaze = watched.viewing.gaze.between(start_s - 1, end_s + 1)
@@ -54,7 +54,7 @@ def measure(watched: Watched, jump: Jump) -> Measured:
     xy_px = np.where(np.reshape(on_picture, (-1, 1)), gaze.xy_px, np.nan)
 
     time_s = start_s + np.arange(round((end_s - start_s) * SAMPLE_HZ)) / SAMPLE_HZ
-    nearest = _nearest(gaze, time_s)
+    nearest = gaze.sample_near(time_s, within_s=0.75 / min(gaze.rate_hz, SAMPLE_HZ))
     sampled_px = np.vstack([xy_px, [np.nan, np.nan]])[nearest]
     seen = np.isfinite(sampled_px[:, 0])
 
@@ -84,15 +84,6 @@ def measure(watched: Watched, jump: Jump) -> Measured:
         areas=areas,
         on_body=None if sides_px is None else on_body(sampled_px, sides_px),
     )
-
-
-def _nearest(gaze: GazeRecording, time_s: np.ndarray) -> np.ndarray:
-    """The nearest sample to each time, or -1 where the tracker has none about then."""
-    if not len(gaze.time_s):
-        return np.full(len(time_s), -1)
-    nearest = np.searchsorted((gaze.time_s[1:] + gaze.time_s[:-1]) / 2, time_s)
-    close = abs(gaze.time_s[nearest] - time_s) <= 0.75 / min(gaze.rate_hz, SAMPLE_HZ)
-    return np.where(close, nearest, -1)
 
 
 def _fixations(gaze: GazeRecording, xy_px: np.ndarray, size_px: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from quietmark.gaze import heat
 from quietmark.gaze.areas import AREAS
 from quietmark.gaze.material import Material
 from quietmark.gaze.measures import Measured
-from quietmark.gaze.study import GazeLocation, GazeStudy, Group, Location, Measure, percentages
+from quietmark.gaze.study import GazeLocation, GazeStudy, GroupMean, Location, Measure, percentages
 from quietmark.reports.figures import new_figure, plot_style
 from quietmark.reports.page import Section, render_page
 
@@ -96,7 +96,7 @@ def _measure(found: Measure) -> Iterator[Section]:
     def number(value: float | None) -> str | None:
         return None if value is None else f"{value:.{found.decimals}f}"
 
-    def row(name: str, group: Group, unit: str = "viewings") -> dict[str, Any]:
+    def row(name: str, group: GroupMean, unit: str = "viewings") -> dict[str, Any]:
         interval = None if group.low is None else f"{number(group.low)} to {number(group.high)}"
         values = {"mean": number(group.mean), "SD": number(group.sd), "95% interval": interval}
         return {"who": name, "over": f"{group.n} {unit}"} | values

@@ -13,7 +13,7 @@ _MOST_CELLS_COMPARED = 12
 _MOST_REGROUPINGS = 10_000
 
 
-class Summary(BaseModel):
+class MeanInterval(BaseModel):
     """A mean with its 95% t interval. One value has no spread."""
 
     n: int
@@ -31,7 +31,7 @@ class Effect(BaseModel):
     partial_eta_squared: float
 
 
-class Comparison(BaseModel):
+class TukeyPair(BaseModel):
     """Two cells by Tukey's HSD.
 
     Cells of different roles differ by who is in them, so `p` gives that contrast Satterthwaite's
@@ -48,7 +48,7 @@ class Comparison(BaseModel):
 
 class Anova(BaseModel):
     effects: list[Effect] = []
-    comparisons: list[Comparison] = []  # only after a significant effect, as in the paper
+    comparisons: list[TukeyPair] = []  # only after a significant effect, as in the paper
     reason: str | None = None  # why an effect is missing
 
 
@@ -62,13 +62,13 @@ class Contingency(BaseModel):
     cramers_v: float
 
 
-def summarise(values: np.ndarray) -> Summary:
+def summarise(values: np.ndarray) -> MeanInterval:
     count, mean = len(values), float(np.mean(values))
     if count < 2:
-        return Summary(n=count, mean=mean)
+        return MeanInterval(n=count, mean=mean)
     sd = float(np.std(values, ddof=1))
     reach = stats.t.ppf(1 - ALPHA / 2, count - 1) * sd / math.sqrt(count)
-    return Summary(n=count, mean=mean, sd=sd, low=mean - reach, high=mean + reach)
+    return MeanInterval(n=count, mean=mean, sd=sd, low=mean - reach, high=mean + reach)
 
 
 def anova(table: pd.DataFrame, compare: bool = True) -> Anova:
@@ -149,7 +149,7 @@ def _contrasts(count: int) -> np.ndarray:
 
 def _tukey(
     table: pd.DataFrame, error: tuple[float, int], viewers: tuple[float, int], per_viewer: float
-) -> list[Comparison]:
+) -> list[TukeyPair]:
     """`error` and `viewers` are each a mean square with its degrees of freedom."""
     (error_ms, error_df), (viewer_ms, viewer_df) = error, viewers
     cells = list(table.groupby(["role", "block"]))
@@ -171,7 +171,7 @@ def _tukey(
         }
         spread = math.sqrt((one["value"].var() + other["value"].var()) / 2)
         comparisons.append(
-            Comparison(
+            TukeyPair(
                 first=f"{role}, block {block}",
                 second=f"{other_role}, block {other_block}",
                 difference=difference,

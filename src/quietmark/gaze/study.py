@@ -18,7 +18,7 @@ from quietmark.gaze.statistics import (
     ALPHA,
     Anova,
     Contingency,
-    Summary,
+    MeanInterval,
     anova,
     contingency,
     regrouping_p,
@@ -26,7 +26,7 @@ from quietmark.gaze.statistics import (
 )
 
 
-class Group(Summary):
+class GroupMean(MeanInterval):
     role: str
     viewer: str | None = None
     block: int | None = None
@@ -37,9 +37,9 @@ class Measure(BaseModel):
 
     name: str
     decimals: int
-    viewers: list[Group]
-    roles: list[Group]
-    blocks: list[Group]
+    viewers: list[GroupMean]
+    roles: list[GroupMean]
+    blocks: list[GroupMean]
     anova: Anova
 
 
@@ -171,9 +171,9 @@ def measure_table(name: str, table: pd.DataFrame, decimals: int) -> Measure | No
     if table.empty:
         return None
 
-    def groups(rows: pd.DataFrame, *keys: str) -> list[Group]:
+    def groups(rows: pd.DataFrame, *keys: str) -> list[GroupMean]:
         return [
-            Group(**dict(zip(keys, names, strict=True)), **dict(summarise(values.to_numpy())))
+            GroupMean(**dict(zip(keys, names, strict=True)), **dict(summarise(values.to_numpy())))
             for names, values in rows.groupby(list(keys))["value"]
         ]
 

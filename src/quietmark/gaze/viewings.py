@@ -10,10 +10,10 @@ import pandas as pd
 
 from quietmark.errors import Refusal
 from quietmark.readers.files import listed
-from quietmark.readers.gaze import GazeRecording, read_gaze
-from quietmark.readers.gaze_recording import Showing
+from quietmark.readers.gaze.reader import GazeRecording, read_gaze
+from quietmark.readers.gaze.recording import Showing
 from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
-from quietmark.readers.table import Table, read_table
+from quietmark.readers.tables.table import Table, read_table
 
 _NUMBERS = ("mark", "start_s", "left_px", "top_px", "zoom")
 

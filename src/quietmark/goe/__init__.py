@@ -1,1 +1,11 @@
-"""Grade a figure-skating jump from its clip."""
+"""Figure skating: a jump's air time, height and Grade of Execution, from its clip."""
+
+from quietmark.core.sport import Sport
+
+SPORT = Sport(
+    name="goe",
+    package=__name__,
+    command="goe",
+    title="Jump",
+    summary="Grade a figure-skating jump from its clip.",
+)

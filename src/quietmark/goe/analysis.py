@@ -10,13 +10,24 @@ from pydantic import BaseModel, PrivateAttr
 from quietmark.core.analysis import Analysis, Answer, rounded
 from quietmark.core.model import Model, Source, model_name
 from quietmark.errors import Refusal
-from quietmark.goe import prediction
-from quietmark.goe.flight import UNUSUAL_AIR_S, check_marks, measure_flight, slow_motion_of
-from quietmark.goe.grades import DEFAULT_ELEMENT, JUDGE_RMSE, KINEMATICS, code_of, domain_of
-from quietmark.goe.judging import Declined, Opinion, judge, look
+from quietmark.goe.measuring import prediction
+from quietmark.goe.measuring.flight import (
+    UNUSUAL_AIR_S,
+    check_marks,
+    measure_flight,
+    slow_motion_of,
+)
+from quietmark.goe.measuring.grades import (
+    DEFAULT_ELEMENT,
+    JUDGE_RMSE,
+    KINEMATICS,
+    code_of,
+    domain_of,
+)
+from quietmark.goe.measuring.judging import Declined, Opinion, judge, look
+from quietmark.goe.measuring.scanning import AFTER_S, BEFORE_S, LEAST_RATE_HZ, measures
 from quietmark.goe.options import Options
-from quietmark.goe.preprocess import AFTER_S, BEFORE_S, LEAST_RATE_HZ, measures
-from quietmark.readers.video import Clip, read_clip
+from quietmark.readers.skating.video import Clip, read_clip
 
 
 class Moment(BaseModel):

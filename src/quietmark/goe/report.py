@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from quietmark.goe.grades import JUDGE_RMSE
-from quietmark.goe.judging import Opinion
-from quietmark.goe.tracking import crop
+from quietmark.goe.measuring.grades import JUDGE_RMSE
+from quietmark.goe.measuring.judging import Opinion
+from quietmark.goe.measuring.tracking import crop
 from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
-from quietmark.readers.video import Clip, read_frames
+from quietmark.readers.skating.video import Clip, read_frames
 from quietmark.reports.figures import BLUE, GREEN, GREY, INK, RED, new_figure, plot_style
 from quietmark.reports.page import Section, render_page
 

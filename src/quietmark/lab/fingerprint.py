@@ -1,11 +1,12 @@
 """A hash of the installed code that a task's stages run. DVC does not follow imports; this does."""
 
+import importlib
 from functools import cache
 from pathlib import Path
 
 import grimp
 
-from quietmark.core.catalogue import PACKAGE_FOLDER, package_of
+from quietmark.core.catalogue import PACKAGE_FOLDER, all_sports, sport_named
 from quietmark.core.hashing import hash_file, hash_folder, hash_values
 
 
@@ -26,7 +27,8 @@ def files_behind(*modules: str) -> set[Path]:
 
 
 def source_of(module: str) -> Path:
-    path = PACKAGE_FOLDER.parent.joinpath(*module.split("."))
+    top, *rest = module.split(".")
+    path = Path(importlib.import_module(top).__path__[0], *rest)
     return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
 
 
@@ -35,17 +37,14 @@ def stage_code_hash(task: str) -> str:
 
 
 def code_hash(task: str, caller: str) -> str:
-    return modules_hash(f"{package_of(task)}.task", caller)
+    return modules_hash(f"{sport_named(task).package}.training.task", caller)
 
 
 @cache
 def modules_hash(*modules: str) -> str:
     """Of the modules, of all that they import, of the tables beside them, and of the lock file."""
     return hash_values(
-        {
-            path.relative_to(PACKAGE_FOLDER).as_posix(): hash_file(path)
-            for path in files_behind(*modules)
-        },
+        sorted((path.name, hash_file(path)) for path in files_behind(*modules)),
         hash_folder(PACKAGE_FOLDER / "reports" / "templates"),
         hash_file(template_folder() / "requirements.lock"),
     )
@@ -53,4 +52,5 @@ def modules_hash(*modules: str) -> str:
 
 @cache
 def _import_graph() -> grimp.ImportGraph:
-    return grimp.build_graph("quietmark", cache_dir=None, exclude_type_checking_imports=True)
+    packages = {"quietmark", *(each.package.split(".")[0] for each in all_sports().values())}
+    return grimp.build_graph(*packages, cache_dir=None, exclude_type_checking_imports=True)

@@ -5,7 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from quietmark.core.catalogue import load_task
+from quietmark.core.additions import use_additions_of
+from quietmark.core.catalogue import sport_named
 from quietmark.core.settings import parse
 from quietmark.core.task import Task
 from quietmark.errors import Refusal
@@ -20,7 +21,8 @@ class Job:
 
     @cached_property
     def task(self) -> Task:
-        return load_task(self.name)
+        use_additions_of(self.workspace.root)
+        return sport_named(self.name).task
 
     @cached_property
     def params(self) -> Params:

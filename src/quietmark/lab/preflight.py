@@ -1,9 +1,9 @@
 """The first stage: refuse wrong parameters before any work, and tell DVC which code changed."""
 
+from quietmark.lab.data.manifest import require_pulled
 from quietmark.lab.files import write_text
 from quietmark.lab.fingerprint import modules_hash, stage_code_hash
 from quietmark.lab.job import all_jobs
-from quietmark.lab.manifest import require_pulled
 from quietmark.workspace import Workspace
 
 

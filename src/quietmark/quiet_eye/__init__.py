@@ -1,1 +1,11 @@
-"""Measure each arrow's Quiet Eye from EOG."""
+"""Archery: the Quiet Eye before each arrow, from EOG."""
+
+from quietmark.core.sport import Sport
+
+SPORT = Sport(
+    name="quiet-eye",
+    package=__name__,
+    command="quiet-eye",
+    title="Quiet Eye",
+    summary="Measure each arrow's Quiet Eye from EOG.",
+)

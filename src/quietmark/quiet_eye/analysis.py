@@ -11,22 +11,27 @@ from quietmark.core.analysis import Analysis
 from quietmark.core.intervals import without_bounces
 from quietmark.core.model import Model
 from quietmark.errors import Refusal
-from quietmark.quiet_eye import detect
 from quietmark.quiet_eye.answer import Fixation, QuietEyeAnswer, ReleaseSource
-from quietmark.quiet_eye.labels import check_onsets, merge_bounces, read_shots, span_wording
-from quietmark.quiet_eye.options import Options
-from quietmark.quiet_eye.preprocess import TRACE_HZ, Trace, inside, open_recording, to_trace
-from quietmark.quiet_eye.session import FEWEST_SCORED, summarise
-from quietmark.quiet_eye.shots import (
+from quietmark.quiet_eye.measuring import detect
+from quietmark.quiet_eye.measuring.quiet_periods import (
     BOUNCE_S,
     FAULT_WORDING,
     TASK,
-    Shot,
+    QuietEyeShot,
     finds_releases,
     follower,
     measure_shots,
 )
-from quietmark.quiet_eye.timing import check_releases
+from quietmark.quiet_eye.measuring.release_check import check_releases
+from quietmark.quiet_eye.measuring.session_summary import FEWEST_SCORED, summarise
+from quietmark.quiet_eye.measuring.shot_table import (
+    check_onsets,
+    merge_bounces,
+    read_shots,
+    span_wording,
+)
+from quietmark.quiet_eye.measuring.trace import TRACE_HZ, Trace, inside, open_recording, to_trace
+from quietmark.quiet_eye.options import Options
 from quietmark.readers.files import listed
 from quietmark.readers.signals import EogRecording
 
@@ -135,7 +140,7 @@ def _marker_labels(recording: EogRecording) -> str:
     return listed(list(dict.fromkeys(marker.label for marker in recording.markers)))
 
 
-def _apply_table(shots: Sequence[Shot], table: pd.DataFrame) -> None:
+def _apply_table(shots: Sequence[QuietEyeShot], table: pd.DataFrame) -> None:
     given = table.reindex(columns=["qe_onset_s", "score"]).to_numpy(dtype=float).tolist()
     for shot, (onset_s, score) in zip(shots, given, strict=True):
         shot.score = score if np.isfinite(score) else None
@@ -153,7 +158,7 @@ def _long_fixations(model: Model | None, trace: Trace) -> list[Fixation]:
     ]
 
 
-def _shot_notes(shots: Sequence[Shot], source: ReleaseSource) -> list[str]:
+def _shot_notes(shots: Sequence[QuietEyeShot], source: ReleaseSource) -> list[str]:
     notes = []
     if source != "table":
         origin = "are the file's own markers" if source == "markers" else "were found by the model"

@@ -6,9 +6,9 @@ from pydantic import BaseModel, PrivateAttr
 
 from quietmark.core.analysis import Answer
 from quietmark.core.model import Source
-from quietmark.quiet_eye.preprocess import Trace
-from quietmark.quiet_eye.session import Session
-from quietmark.quiet_eye.shots import Shot
+from quietmark.quiet_eye.measuring.quiet_periods import QuietEyeShot
+from quietmark.quiet_eye.measuring.session_summary import SessionSummary
+from quietmark.quiet_eye.measuring.trace import Trace
 
 ReleaseSource = Literal["table", "markers", "model"]
 
@@ -25,9 +25,9 @@ class QuietEyeAnswer(Answer):
     rate_hz: float
     # None where there are no releases; the long fixations are then listed in place of shots.
     releases_from: ReleaseSource | None
-    shots: list[Shot]
+    shots: list[QuietEyeShot]
     fixations: list[Fixation]
-    session: Session | None
+    session: SessionSummary | None
     notes: list[str]
     _trace: Trace = PrivateAttr()
     _inputs: dict[str, list[float]] = PrivateAttr(default_factory=dict)

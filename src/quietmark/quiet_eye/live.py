@@ -10,11 +10,18 @@ import numpy as np
 from pydantic import BaseModel
 
 from quietmark.core.model import Model, Predictor
-from quietmark.quiet_eye import detect
-from quietmark.quiet_eye.detect import SHORTEST_QUIET_EYE_S
-from quietmark.quiet_eye.preprocess import TRACE_HZ, check_rate, stretches, to_trace
-from quietmark.quiet_eye.shots import BOUNCE_S, TASK, Shot, finds_releases, follower, measure_shots
-from quietmark.quiet_eye.velocities import WINDOW
+from quietmark.quiet_eye.measuring import detect
+from quietmark.quiet_eye.measuring.detect import SHORTEST_QUIET_EYE_S
+from quietmark.quiet_eye.measuring.quiet_periods import (
+    BOUNCE_S,
+    TASK,
+    QuietEyeShot,
+    finds_releases,
+    follower,
+    measure_shots,
+)
+from quietmark.quiet_eye.measuring.trace import TRACE_HZ, check_rate, stretches, to_trace
+from quietmark.quiet_eye.measuring.velocities import WINDOW
 from quietmark.readers.signals import EogRecording
 
 HOP_S = 0.05
@@ -43,7 +50,7 @@ class Timer(BaseModel):
 class ShotEvent(BaseModel):
     kind: Literal["shot"] = "shot"
     time_s: float
-    shot: Shot
+    shot: QuietEyeShot
 
 
 Event = FixationStart | Timer | ShotEvent
@@ -158,7 +165,7 @@ class Tracker:
 
     def _shot(self, release_s: float) -> ShotEvent:
         self._last_release_s = max(self._last_release_s, release_s)
-        shot = Shot(
+        shot = QuietEyeShot(
             release_s=release_s, reason="the stream holds no signal from before the release"
         )
         if self.count and 0 <= (ago_s := self.now_s - release_s) < LATE_MARK_S:
@@ -169,7 +176,7 @@ class Tracker:
         return ShotEvent(time_s=release_s, shot=shot)
 
 
-class Lane:
+class TimedTracker:
     """A `Tracker` for samples that come with their times, which rise and may have gaps."""
 
     def __init__(

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from quietmark.quiet_eye.answer import QuietEyeAnswer
-from quietmark.quiet_eye.preprocess import TRACE_HZ, Trace
-from quietmark.quiet_eye.shots import Shot
+from quietmark.quiet_eye.measuring.quiet_periods import QuietEyeShot
+from quietmark.quiet_eye.measuring.trace import TRACE_HZ, Trace
 from quietmark.reports.figures import BLUE, GREEN, GREY, INK, RED, new_figure, plot_style
 from quietmark.reports.page import Section, render_page
 
@@ -102,7 +102,7 @@ def _overview(answer: QuietEyeAnswer, trace: Trace) -> "Figure":
     return figure
 
 
-def _durations(shots: Sequence[Shot], median_ms: float) -> "Figure":
+def _durations(shots: Sequence[QuietEyeShot], median_ms: float) -> "Figure":
     durations_ms, scores = np.array(
         [(shot.duration_ms, shot.score) for shot in shots], dtype=float
     ).T
@@ -137,7 +137,7 @@ def new_panels(count: int, columns: int) -> tuple["Figure", list[Any]]:
     return figure, panels
 
 
-def _close_ups(shots: Sequence[tuple[int, Shot]], trace: Trace) -> "Figure":
+def _close_ups(shots: Sequence[tuple[int, QuietEyeShot]], trace: Trace) -> "Figure":
     figure, panels = new_panels(len(shots), 3)
     for axes, (number, shot) in zip(panels, shots, strict=True):
         lead_s = max(3.0, (shot.duration_ms or 0) / 1000 + 1)

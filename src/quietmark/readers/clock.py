@@ -12,6 +12,11 @@ _LEAST_STEP_S = 1e-9
 RATE_TOLERANCE = 0.02
 
 
+def nearest_sample(own_s: np.ndarray, time_s: np.ndarray) -> np.ndarray:
+    """For each time, the position of the nearest of these rising ones."""
+    return np.searchsorted((own_s[1:] + own_s[:-1]) / 2, time_s)
+
+
 @dataclass(frozen=True)
 class Sampled:
     """Rows of values at times that rise strictly."""

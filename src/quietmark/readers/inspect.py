@@ -8,21 +8,22 @@ import numpy as np
 import pandas as pd
 
 from quietmark.errors import Refusal
-from quietmark.readers import pupil, video
-from quietmark.readers.channels import Channels, Label
 from quietmark.readers.clock import check_rate, sample
-from quietmark.readers.eog import eog_channels, read_device, table_channels
+from quietmark.readers.eog.channels import Channels, Label
+from quietmark.readers.eog.reader import eog_channels, read_device, table_channels
 from quietmark.readers.files import Binary, binary_kind, first_bytes
-from quietmark.readers.gaze import GazeRecording, read_gaze, table_gaze
-from quietmark.readers.impacts import first_sius_row, read_impacts, table_impacts
-from quietmark.readers.imu import combine
-from quietmark.readers.isu import read_protocol
-from quietmark.readers.kinds import is_signal, table_kind
-from quietmark.readers.motion import aim_trace, read_bundle, read_motion, table_sensors
-from quietmark.readers.scatt import is_scatt
+from quietmark.readers.gaze import pupil
+from quietmark.readers.gaze.reader import GazeRecording, read_gaze, table_gaze
+from quietmark.readers.motion.impacts import first_sius_row, read_impacts, table_impacts
+from quietmark.readers.motion.imu import combine
+from quietmark.readers.motion.reader import aim_trace, read_bundle, read_motion, table_sensors
+from quietmark.readers.motion.scatt import is_scatt
 from quietmark.readers.signals import IMU_COLUMNS, AimTrace, ImuRecording, Marker
-from quietmark.readers.table import Table, read_table
-from quietmark.readers.time_columns import stated_rate_hz, time_column
+from quietmark.readers.skating import video
+from quietmark.readers.skating.isu_protocol import read_protocol
+from quietmark.readers.tables.kinds import is_signal, table_kind
+from quietmark.readers.tables.table import Table, read_table
+from quietmark.readers.tables.time_columns import stated_rate_hz, time_column
 
 Description = dict[str, Any]
 

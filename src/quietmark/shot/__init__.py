@@ -1,3 +1,12 @@
-"""Give feedback on shots, from an IMU or an aim trace."""
+"""Shooting: a warning while aiming, and feedback after each shot."""
 
-COMMAND = "shots"
+from quietmark.core.sport import Sport
+
+SPORT = Sport(
+    name="shot",
+    package=__name__,
+    command="shots",
+    title="Shots",
+    summary="Give feedback on shots, from an IMU or an aim trace.",
+    workspace_files=("disciplines.yaml",),
+)

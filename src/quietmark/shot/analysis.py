@@ -12,13 +12,13 @@ from quietmark.core.analysis import Analysis, Answer
 from quietmark.core.model import Model
 from quietmark.errors import Refusal
 from quietmark.shot import report
-from quietmark.shot.feedback import WATCHED, Coach, Impact, Shot
-from quietmark.shot.motion import DEFAULT_MOUNTING
+from quietmark.shot.measuring.cutting import cut_shots
+from quietmark.shot.measuring.feedback import WATCHED, Coach, Impact, Shot
+from quietmark.shot.measuring.motion import DEFAULT_MOUNTING
+from quietmark.shot.measuring.prediction import choose_model
+from quietmark.shot.measuring.preparation import Prepared, prepare
+from quietmark.shot.measuring.series import Series, advice, summarise
 from quietmark.shot.options import Options
-from quietmark.shot.prediction import choose_model
-from quietmark.shot.preprocess import Prepared, prepare
-from quietmark.shot.series import Series, advice, summarise
-from quietmark.shot.session import cut_shots
 
 _PREDICTED = (
     "p_good_before", "p_good_after", "warned", "expected_shot_angle_deg", "expected_score",

@@ -10,14 +10,27 @@ from pydantic import BaseModel
 
 from quietmark.core.model import Model
 from quietmark.errors import Refusal
-from quietmark.shot.bias import BLOCK_S, block_of
-from quietmark.shot.detect import Shock, find_shocks
 from quietmark.shot.disciplines import load_discipline
-from quietmark.shot.feedback import Coach, Shot
-from quietmark.shot.firing import imu_firing_times
-from quietmark.shot.motion import EPSILON_S, Motion, check_rate, imu_motion, mounting_matrix
-from quietmark.shot.prediction import choose_model
-from quietmark.shot.session import AFTER_S, HISTORY_S, TICKS_PER_S, Session, cut_shots, tick_at
+from quietmark.shot.measuring.cutting import (
+    AFTER_S,
+    HISTORY_S,
+    TICKS_PER_S,
+    ShotCutter,
+    cut_shots,
+    tick_at,
+)
+from quietmark.shot.measuring.feedback import Coach, Shot
+from quietmark.shot.measuring.firing_times import imu_firing_times
+from quietmark.shot.measuring.gyro_bias import BLOCK_S, block_of
+from quietmark.shot.measuring.motion import (
+    EPSILON_S,
+    Motion,
+    check_rate,
+    imu_motion,
+    mounting_matrix,
+)
+from quietmark.shot.measuring.prediction import choose_model
+from quietmark.shot.measuring.shocks import Shock, find_shocks
 
 _KEPT_S = HISTORY_S + AFTER_S + 1
 
@@ -65,7 +78,7 @@ class Lane:
         check_rate(rate_hz)
         limits = load_discipline(discipline, distance_m)
         self.coach = Coach(limits, choose_model(models, limits), "IMU", rate_hz, simulated, warn)
-        self._session = Session(limits)
+        self._session = ShotCutter(limits)
         self._mounting = mounting_matrix(mounting)
         self._most_samples = 2 * _KEPT_S * rate_hz
         self._buffer = _blank(0)

@@ -11,12 +11,12 @@ from quietmark.core.analysis import rounded
 from quietmark.core.model import ModelInfo
 from quietmark.reports.figures import BLUE, GREEN, GREY, INK, ORANGE, RED, new_figure, plot_style
 from quietmark.reports.page import Section, render_page
-from quietmark.shot.feedback import FOLLOW_THROUGH_S, RELEASE_S, Shot
-from quietmark.shot.prediction import INTERVAL_LEVEL
-from quietmark.shot.preprocess import Prepared
-from quietmark.shot.series import Series, advice, counted_impacts
-from quietmark.shot.session import BEFORE_S, RECOIL_GUARD_S, CutShot
-from quietmark.shot.verdict import verdict
+from quietmark.shot.measuring.cutting import BEFORE_S, RECOIL_GUARD_S, CutShot
+from quietmark.shot.measuring.feedback import FOLLOW_THROUGH_S, RELEASE_S, Shot
+from quietmark.shot.measuring.prediction import INTERVAL_LEVEL
+from quietmark.shot.measuring.preparation import Prepared
+from quietmark.shot.measuring.series import Series, advice, counted_impacts
+from quietmark.shot.measuring.verdict import verdict
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -32,7 +32,7 @@ class Athlete(BaseModel):
     latest: datetime.date | None
 
 
-class Summary(BaseModel):
+class ResultSummary(BaseModel):
     """What lists, trends and the drift check need of a result."""
 
     series: str = Field(description="Recordings with the same series can be compared.")
@@ -51,7 +51,7 @@ class Details(BaseModel):
 
 
 class Result(BaseModel):
-    summary: Summary
+    summary: ResultSummary
     details: Details
     report: str
     # Of a result that was put upright: its impacts, for the table that the page had saved.
@@ -71,10 +71,10 @@ class Entry(BaseModel):
     options: dict[str, Scalar]
     mark: float | None
     problem: str | None = Field(description="Why there is no result.")
-    summary: Summary | None
+    summary: ResultSummary | None
 
 
-class Recording(Entry):
+class KeptRecording(Entry):
     attachments: dict[str, str] = Field(description="Each table's file name, by its option.")
     details: Details | None
     is_mirrored: bool | None = Field(None, exclude=True)

@@ -29,8 +29,8 @@ from quietmark.club.history.records import (
     Attachment,
     Entry,
     Found,
+    KeptRecording,
     Note,
-    Recording,
     Result,
     Scalar,
 )
@@ -177,7 +177,7 @@ class History:
                 return found
         raise Missing(GONE.format("unlisted recording"))
 
-    def recording(self, recording_id: str) -> Recording:
+    def recording(self, recording_id: str) -> KeptRecording:
         with self._transaction() as database:
             query = _ENTRIES.format(more=", details, is_mirrored") + "WHERE recordings.id = ?"
             if not (row := database.execute(query, (recording_id,)).fetchone()):
@@ -185,7 +185,7 @@ class History:
             names = database.execute(
                 "SELECT option, name FROM attachments WHERE recording_id = ?", (recording_id,)
             )
-            return Recording(**rows.decoded(row), attachments=dict(map(tuple, names)))
+            return KeptRecording(**rows.decoded(row), attachments=dict(map(tuple, names)))
 
     def entries(self, athlete_id: str | None = None, most: int = -1) -> list[Entry]:
         """The latest first: everyone's, one athlete's, or for "" those of no athlete."""

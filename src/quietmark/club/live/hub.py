@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from quietmark.club import limits
-from quietmark.club.desk import Desk
 from quietmark.club.errors import Busy
 from quietmark.club.live.keeper import Keeper
 from quietmark.club.live.protocol import Event, Start
 from quietmark.club.live.sense import Sense
 from quietmark.club.live.stream import Stream
-from quietmark.core.catalogue import task_names
+from quietmark.club.recordings import Recordings
+from quietmark.core.catalogue import all_sports
 from quietmark.core.model import Model
 from quietmark.errors import Refusal
 
@@ -29,7 +29,7 @@ _UNKEPT = (
     "Ended, but the disk is full. What was written is safe, and the rest follows once there is "
     "room: free some space before Quietmark is stopped."
 )
-_SENSES = {"imu": ("shot", "shots", "ShotSense"), "eog": ("quiet-eye", "eyes", "EyeSense")}
+_SENSES = {"imu": ("shot", "shot", "ShotSense"), "eog": ("quiet-eye", "quiet_eye", "EyeSense")}
 
 
 @dataclass(eq=False)
@@ -44,7 +44,7 @@ class Watcher:
 
 
 class Hub:
-    def __init__(self, models: Mapping[str, Model], keeper: Keeper, desk: Desk) -> None:
+    def __init__(self, models: Mapping[str, Model], keeper: Keeper, desk: Recordings) -> None:
         self.streams: dict[str, Stream] = {}
         self.watchers: set[Watcher] = set()
         self.sensors = 0  # connections, whether or not they have started a stream
@@ -54,9 +54,9 @@ class Hub:
         self._one_analysis = asyncio.Lock()
         # Loaded now, as loading for one lane would hold up the others.
         self._senses: dict[str, Callable[[Start, Mapping[str, Model]], Sense]] = {
-            kind: getattr(importlib.import_module(f"{__package__}.{module}"), name)
+            kind: getattr(importlib.import_module(f"quietmark.{module}.club.stream"), name)
             for kind, (task, module, name) in _SENSES.items()
-            if task in task_names()
+            if task in all_sports()
         }
         for model in models.values():
             if any(model.card.task == task for task, _, _ in _SENSES.values()):

@@ -18,8 +18,8 @@ from pydantic_core import from_json, to_json
 from quietmark.club import limits
 from quietmark.club.history.folders import flush
 from quietmark.club.history.records import Attachment, Note
+from quietmark.club.history.tables import to_csv
 from quietmark.club.live.protocol import Event, Start
-from quietmark.club.tables import to_csv
 from quietmark.readers.signals import SIMULATED_TAG
 
 SAMPLES_FILE = "live.csv"

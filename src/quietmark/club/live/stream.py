@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from quietmark.club import limits
-from quietmark.club.live.order import PacketOrder
+from quietmark.club.live.packet_order import PacketOrder
 from quietmark.club.live.protocol import Event, Samples, Start
-from quietmark.club.live.pulse import LATE_S, Pulse, State
 from quietmark.club.live.sense import Sense, to_array
+from quietmark.club.live.sensor_health import LATE_S, SensorHealth, State
 from quietmark.club.live.spool import Spool
 from quietmark.errors import Refusal
 
@@ -31,7 +31,7 @@ class Stream:
     def __init__(self, start: Start, sense: Sense, spool: Spool | None, now_s: float) -> None:
         self.start, self.sense, self.spool = start, sense, spool
         self.order: PacketOrder[tuple[np.ndarray, list[float]]] = PacketOrder(start.seq)
-        self.pulse = Pulse(start.rate_hz, sense.frozen_s, sense.has_separate_channels)
+        self.pulse = SensorHealth(start.rate_hz, sense.frozen_s, sense.has_separate_channels)
         self.active_s = now_s
         self.connection: object | None = None
         self.rows = self.shots = self._releases = 0

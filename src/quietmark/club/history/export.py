@@ -1,0 +1,130 @@
+"""The labelled recordings as study tables for `quietmark add TASK --from`.
+
+A device's file may name a person or a place anywhere, so none is exported: each sport writes its
+samples anew in the plain form. A prediction that nobody reviewed is no label, and stays behind.
+"""
+
+import importlib
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from quietmark.club.errors import Busy, DiskFull
+from quietmark.club.history.records import KeptRecording
+from quietmark.club.history.store import History
+from quietmark.club.history.tables import to_csv
+from quietmark.club.http.uploads import write_attachments
+from quietmark.club.sports import Labels, sport_of
+from quietmark.core.catalogue import all_sports, sport_named
+from quietmark.core.hashing import content_id
+from quietmark.core.settings import parse
+from quietmark.errors import Refusal
+
+README_FILE = "README.txt"
+_ABOUT = """\
+Recordings from a club's Quietmark. In the lab's workspace, run this for each table here:
+
+    quietmark add TASK --from TASK.csv
+
+Left out of every recording, as any of it may name a person or a place: the athlete's name (a code
+stands for it), the device's own files with their names and headers, the names of channels, markers
+and comments, other shooters' results, and a clip's sound, location and other tags. A clip's picture
+still shows its skater and the rink.
+"""
+_NO_ATHLETE, _NO_RESULT = "it has no athlete", "it has no result"
+_NO_FILE = "its file is gone"
+_REPEAT = "the same file is in the export from a later upload"
+_UNREADABLE = "it could not be written in the plain form; analyse it again to see why"
+
+Row = dict[str, Any]
+PlainCopy = Callable[..., list[Row]]
+
+
+@dataclass
+class Study:
+    recordings: Counter[str] = field(default_factory=Counter)  # by task
+    left_out: dict[str, list[KeptRecording]] = field(default_factory=lambda: defaultdict(list))
+
+    def reasons(self) -> list[str]:
+        return [f"{len(some)} left out: {why}." for why, some in self.left_out.items()]
+
+
+def labels_of(recording: KeptRecording) -> Labels | None:
+    details = recording.details
+    return sport_of(recording.task).labels(recording, details.answer) if details else None
+
+
+def plain_copy(task: str, files: list[str], options: Mapping[str, Any], into: str) -> list[Row]:
+    """Write a recording into a folder. Each row is for the study's table, with files by name."""
+    write = importlib.import_module(f"{sport_named(task).package}.club.export").plain_copy
+    return write(list(map(Path, files)), parse(sport_named(task).options, options), Path(into))
+
+
+def write_study(history: History, folder: Path, copy: PlainCopy = plain_copy) -> Study:
+    study, seen = Study(), set()
+    tables: dict[str, list[Row]] = defaultdict(list)
+    for entry in history.entries():
+        recording = history.recording(entry.id)
+        labels = labels_of(recording) if entry.task in all_sports() else None
+        if not (entry.athlete_id and labels):
+            study.left_out[_why_unlabelled(recording)].append(recording)
+        elif not all(path.exists() for path in history.files(entry)):
+            study.left_out[_NO_FILE].append(recording)
+        elif (content := content_id(history.files(entry))) in seen:
+            study.left_out[_REPEAT].append(recording)
+        elif rows := _rows(history, recording, labels, folder, copy):
+            seen.add(content)
+            tables[entry.task] += rows
+            study.recordings[entry.task] += 1
+        else:
+            study.left_out[_UNREADABLE].append(recording)
+    for task, rows in tables.items():
+        (folder / f"{task}.csv").write_text(to_csv(rows), encoding="utf-8")
+    if tables:
+        (folder / README_FILE).write_text(_readme(study, tables), encoding="utf-8")
+    return study
+
+
+def _why_unlabelled(recording: KeptRecording) -> str:
+    if not recording.athlete_id:
+        return _NO_ATHLETE
+    return sport_of(recording.task).lacking if recording.details else _NO_RESULT
+
+
+def _rows(
+    history: History, recording: KeptRecording, labels: Labels, root: Path, copy: PlainCopy
+) -> list[Row]:
+    (folder := root / recording.task / recording.id).mkdir(parents=True)
+    try:
+        with history.scratch() as scratch:
+            tables = write_attachments(history.attachments(recording.id), scratch)
+            rows = copy(
+                task=recording.task,
+                files=history.files(recording),
+                options=recording.options | tables,
+                into=folder,
+            )
+    except (Busy, DiskFull):
+        raise
+    except Refusal:  # whose message may hold a file's name
+        shutil.rmtree(folder)
+        return []
+    for row in rows:
+        if "labels" not in row and labels.rows:
+            (folder / "labels.csv").write_text(to_csv(labels.rows), encoding="utf-8")
+            row["labels"] = "labels.csv"
+        for name in {"file", "labels", "fired"} & row.keys():
+            row[name] = f"{recording.task}/{recording.id}/{row[name]}"
+    whose = {"athlete": recording.athlete_id, "date": recording.date}
+    return [{"file": row["file"]} | whose | row | labels.options for row in rows]
+
+
+def _readme(study: Study, tables: Mapping[str, list[Row]]) -> str:
+    lines = [_ABOUT, *filter(None, (sport_of(task).export_note for task in tables))]
+    for why, recordings in study.left_out.items():
+        lines.append(f"\nLeft out whole, as {why}:")
+        lines += [f"    {each.date}  {each.task}  {each.id}" for each in recordings]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,181 @@
+"""Recordings in the history: adding, reviewing, showing and deleting them."""
+
+import base64
+import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from fastapi import Path as InPath
+from pydantic import Field
+
+from quietmark.club.errors import Missing
+from quietmark.club.history.export import labels_of
+from quietmark.club.history.records import Entry, KeptRecording, Name
+from quietmark.club.history.tables import to_csv, to_spreadsheet
+from quietmark.club.http.found import refuse_if_streaming
+from quietmark.club.http.responses import csv_response, described, report_response
+from quietmark.club.http.uploads import Form, form_schema, read_form
+from quietmark.club.state import Club, TheClub
+from quietmark.core.catalogue import all_sports, sport_named
+from quietmark.core.settings import Strict, parse
+from quietmark.errors import Refusal
+
+router = APIRouter(tags=["Recordings"])
+
+Seconds = Annotated[float, Query(ge=-1e12, le=1e12)]
+
+
+class Arrival(Strict):
+    task: str | None = Field(None, description="Only for a file that does not say what it is.")
+    athlete: Name | None = None
+    date: datetime.date | None = Field(None, description="By default, today.")
+
+
+class RecordingChange(Strict):
+    """A field that is left out stays as it is."""
+
+    athlete: Name | None = None
+    date: datetime.date = datetime.date.min
+    mark: float | None = Field(None, ge=-5, le=5, description="The coach's own GOE for a jump.")
+
+
+_ALL_OPTIONS = {
+    name: schema
+    for task in all_sports()
+    for name, schema in sport_named(task).options.model_json_schema()["properties"].items()
+}
+
+
+@router.post(
+    "/recordings",
+    status_code=201,
+    openapi_extra=form_schema(Arrival.model_json_schema()["properties"], with_files=True),
+)
+def add_recording(form: Form, club: TheClub) -> KeptRecording:
+    """Keep a recording and analyse it. Its table of releases or impacts may be one of the files."""
+    with club.history.scratch() as folder:
+        upload = read_form(form, Arrival.field_kinds() | {"file": "file"}, folder)
+        arrival = parse(Arrival, upload.fields)
+        if arrival.task is not None:
+            sport_named(arrival.task)
+        return club.desk.receive(folder, upload.files, arrival.task, arrival.athlete, arrival.date)
+
+
+@router.post("/samples/{task}", status_code=201)
+def add_sample(task: str, club: TheClub) -> KeptRecording:
+    """Keep and analyse a copy of the task's bundled, simulated recording."""
+    return club.desk.receive_sample(task, _sample(club, task))
+
+
+@router.get("/samples/{task}/stream")
+def sample_stream(task: str, club: TheClub) -> dict[str, Any]:
+    """The bundled recording as a stream's start message, rows and releases."""
+    return club.worker.call("sample_stream", task=task, sample=_sample(club, task))
+
+
+@router.get("/recordings")
+def list_recordings(
+    club: TheClub, athlete_id: str | None = None, most: Annotated[int, Query(ge=1, le=10_000)] = 200
+) -> list[Entry]:
+    """The latest first. An empty `athlete_id` gives those of no athlete."""
+    return club.history.entries(athlete_id, most)
+
+
+@router.get("/recordings/{recording_id}")
+def get_recording(recording_id: str, club: TheClub) -> KeptRecording:
+    return club.desk.recording(recording_id)
+
+
+@router.patch("/recordings/{recording_id}")
+def change_recording(recording_id: str, change: RecordingChange, club: TheClub) -> KeptRecording:
+    club.history.change(recording_id, change.model_dump(mode="json", exclude_unset=True))
+    return club.desk.recording(recording_id)
+
+
+@router.delete("/recordings/{recording_id}", status_code=204)
+def delete_recording(recording_id: str, club: TheClub) -> None:
+    club.hub.keeper.forget([club.history.recording(recording_id).id])
+    club.history.delete_recording(recording_id)
+
+
+@router.post(
+    "/recordings/{recording_id}/analysis", openapi_extra=form_schema(_ALL_OPTIONS, with_files=False)
+)
+def analyse_again(recording_id: str, form: Form, club: TheClub) -> KeptRecording:
+    """Add to what was said, with the options of the recording's task. An empty one is removed."""
+    kinds = sport_named(club.history.recording(recording_id).task).options.field_kinds()
+    if form:
+        refuse_if_streaming(club, recording_id)
+    return club.desk.analyse(recording_id, read_form(form, kinds))
+
+
+@router.get("/recordings/{recording_id}/report", **described("text/html"))
+def report(recording_id: str, club: TheClub) -> Response:
+    """The page that the command writes with `--report`."""
+    return report_response(club.history.report(club.desk.recording(recording_id).id))
+
+
+@router.get("/recordings/{recording_id}/table.csv", **described("text/csv"))
+def table(recording_id: str, club: TheClub) -> Response:
+    recording = club.history.recording(recording_id)
+    if recording.details is None:
+        raise Missing("The recording has no result yet.")
+    about = {"athlete": recording.athlete, "date": recording.date}
+    rows = [about | row for row in recording.details.rows]
+    return csv_response(to_spreadsheet(rows), f"{recording.task}-{recording.date}")
+
+
+@router.get("/recordings/{recording_id}/labels.csv", **described("text/csv"))
+def labels(recording_id: str, club: TheClub) -> Response:
+    """What the coach confirmed or entered, for `quietmark add --labels`."""
+    found = labels_of(club.desk.recording(recording_id))
+    if not (found and found.rows):
+        raise Missing("The recording has no table of labels yet.")
+    return csv_response(to_csv(found.rows), "labels")
+
+
+@router.get("/recordings/{recording_id}/columns")
+def columns(recording_id: str, club: TheClub) -> list[dict[str, Any]]:
+    """A table's headings and first cells, for saying which column is what."""
+    files = club.history.files(club.history.recording(recording_id))
+    return club.worker.call("columns", file=files[0])
+
+
+@router.get("/recordings/{recording_id}/trace")
+def trace(
+    recording_id: str, club: TheClub, start_s: Seconds = -1e12, end_s: Seconds = 1e12
+) -> dict[str, Any]:
+    """A stretch of an EOG recording, for drawing. It is null where it cannot be trusted."""
+    recording, files = _files_of(club, recording_id, "quiet-eye")
+    options = recording.options
+    return club.worker.call("trace", files=files, options=options, start_s=start_s, end_s=end_s)
+
+
+@router.get("/recordings/{recording_id}/frames")
+def frame_times(recording_id: str, club: TheClub) -> list[float]:
+    """The time of each of a clip's frames, in seconds."""
+    return club.worker.call("frame_times", file=_files_of(club, recording_id, "goe")[1][0])
+
+
+@router.get("/recordings/{recording_id}/frames/{number}", **described("image/jpeg"))
+def frame(
+    recording_id: str, number: Annotated[int, InPath(ge=0, le=10**9)], club: TheClub
+) -> Response:
+    picture = club.worker.call(
+        "frame", file=_files_of(club, recording_id, "goe")[1][0], number=number
+    )
+    return Response(base64.b64decode(picture), media_type="image/jpeg")
+
+
+def _sample(club: Club, task: str) -> Path:
+    if task not in club.samples:
+        raise Missing("This service holds no sample for that task.")
+    return club.samples[task]
+
+
+def _files_of(club: Club, recording_id: str, task: str) -> tuple[KeptRecording, list[Path]]:
+    recording = club.history.recording(recording_id)
+    if recording.task != task or task not in all_sports():
+        raise Refusal(f"This is for recordings of the task {task}.")
+    return recording, club.history.files(recording)

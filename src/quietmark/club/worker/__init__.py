@@ -1,0 +1,1 @@
+"""The second process, which reads recordings and draws plots."""

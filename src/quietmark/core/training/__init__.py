@@ -1,0 +1,1 @@
+"""What several sports need in order to train. It runs in the lab alone."""

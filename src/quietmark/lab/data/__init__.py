@@ -1,0 +1,1 @@
+"""Recordings on their way to examples: adding, validating, splitting and preprocessing."""

@@ -1,0 +1,1 @@
+"""MLflow's runs and versions, and which version is the champion."""

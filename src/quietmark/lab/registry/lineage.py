@@ -1,0 +1,80 @@
+"""From a model to what made it, and from an athlete to the models that rest on their data."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from quietmark.core.athletes import athlete_key
+from quietmark.errors import Refusal
+from quietmark.lab.data.manifest import DataSet, Manifest, ManifestEntry
+from quietmark.lab.registry.tracking import MODEL_HASH_TAG
+from quietmark.lab.registry.versions import CHAMPION, MANIFEST_FILE, Registry
+
+
+def model_lineage(registry: Registry, reference: str) -> dict[str, Any]:
+    """`reference` is the hash in an answer, NAME:VERSION, or NAME for its champion."""
+    name, _, number = reference.partition(":")
+    matches = [
+        version
+        for version in all_versions(registry)
+        if reference == version.tags[MODEL_HASH_TAG]
+        or (name, number) == (version.name, str(version.version))
+    ]
+    if reference in registry.names():
+        matches = list(filter(None, [registry.aliased(reference, CHAMPION)]))
+    if not matches:
+        raise Refusal(f"The registry has no model {reference!r}. List them: quietmark models")
+    version = matches[0]
+    data_set = data_set_of(registry, version.name, version.run_id)
+    run = registry.client.get_run(version.run_id).data
+    return {
+        "name": version.name,
+        "version": int(version.version),
+        "run_id": version.run_id,
+        **version.tags,
+        "uncommitted_changes": run.tags.get("uncommitted_changes"),
+        "parameters": run.params,
+        "recordings": data_set and [entry.model_dump() for entry in data_set.entries],
+    }
+
+
+def athlete_lineage(registry: Registry, athlete: str) -> list[dict[str, Any]]:
+    rows = []
+    for version in all_versions(registry):
+        data_set = data_set_of(registry, version.name, version.run_id)
+        own = entries_of(data_set, athlete)
+        if own or (data_set is None and version.tags["data"] == "real"):
+            uses = {"train": "trained on", "test": "tested on"}
+            champion = registry.aliased(version.name, CHAMPION)
+            rows.append(
+                {
+                    "model": version.name,
+                    "version": int(version.version),
+                    "hash": version.tags[MODEL_HASH_TAG],
+                    "champion": champion is not None and champion.run_id == version.run_id,
+                    "use": uses[own[0].side] if own else "unknown: its manifest is lost",
+                    "recordings": len(own),
+                }
+            )
+    return rows
+
+
+def same_athlete(athlete: str, other: str) -> bool:
+    return athlete_key(athlete) == athlete_key(other)
+
+
+def entries_of(data_set: DataSet | None, athlete: str) -> list[ManifestEntry]:
+    entries = data_set.entries if data_set else []
+    return [entry for entry in entries if same_athlete(entry.athlete, athlete)]
+
+
+def all_versions(registry: Registry) -> list[Any]:
+    return [version for name in registry.names() for version in registry.versions(name)]
+
+
+def data_set_of(registry: Registry, name: str, run_id: str) -> DataSet | None:
+    with tempfile.TemporaryDirectory() as scratch:
+        if stored := registry.download(run_id, MANIFEST_FILE, Path(scratch)):
+            data_sets = Manifest.model_validate_json(stored.read_bytes()).data_sets
+            return next((each for each in data_sets if each.name == name), None)
+    return None

@@ -1,0 +1,194 @@
+"""MLflow's registry: a version for each model folder, found again by the folder's hash."""
+
+import shutil
+import tempfile
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import mlflow
+from mlflow.exceptions import MlflowException
+from mlflow.types import ColSpec, Schema
+
+from quietmark.core.catalogue import sport_named
+from quietmark.core.hashing import hash_values
+from quietmark.core.model import RELEASE_FILE, Card, Model, Release, model_hash
+from quietmark.errors import Refusal
+from quietmark.lab.files import replacing
+from quietmark.lab.packaging.requirements import club_requirements
+from quietmark.lab.registry.ledger import Promotion
+from quietmark.lab.registry.tracking import GIT_COMMIT_TAG, MODEL_HASH_TAG, RunStore
+
+CHAMPION, CHALLENGER = "champion", "challenger"
+HELD_OUT_FILE, MANIFEST_FILE = "held-out.parquet", "manifest.json"
+_PROMOTION, _PURGED = "promotion ", "purged "
+_COLUMN_TYPES = {"number": "double", "integer": "long", "boolean": "boolean"}
+
+
+def run_tags(card: Card, folder: Path) -> dict[str, str]:
+    return {
+        "model": card.name,
+        "data": card.data,
+        "data_hash": card.data_hash,
+        "profile": card.profile,
+        MODEL_HASH_TAG: model_hash(folder),
+    }
+
+
+class Registry:
+    def __init__(self, tracker: RunStore) -> None:
+        self.tracker = tracker
+        self.client = tracker.client
+
+    def names(self) -> list[str]:
+        """Quietmark's registered models; a shared server may hold others."""
+        models = self.client.search_registered_models("tags.product = 'quietmark'")
+        return sorted(model.name for model in models)
+
+    def versions(self, name: str) -> list[Any]:
+        """Oldest first. Only those that `register` made, which carry their hash."""
+        found = self.client.search_model_versions(f"name = '{name}'")
+        ours = (version for version in found if MODEL_HASH_TAG in version.tags)
+        return sorted(ours, key=lambda version: int(version.version))
+
+    def find(self, name: str, folder_hash: str) -> Any | None:
+        matches = (each for each in self.versions(name) if each.tags[MODEL_HASH_TAG] == folder_hash)
+        return next(matches, None)
+
+    def aliased(self, name: str, alias: str) -> Any | None:
+        try:
+            return self.client.get_model_version_by_alias(name, alias)
+        except MlflowException as error:
+            if error.error_code in ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE"):
+                return None
+            raise
+
+    def set_alias(self, version: Any, alias: str) -> None:
+        self.client.set_registered_model_alias(version.name, alias, version.version)
+
+    def promotions(self, name: str) -> list[Promotion]:
+        """Oldest first. They are the model's own tags, so that every clone sees them at once."""
+        kept = (text for key, text in self._tags(name).items() if key.startswith(_PROMOTION))
+        return sorted(map(Promotion.model_validate_json, kept), key=lambda each: each.at)
+
+    def keep_promotions(self, name: str, promotions: Sequence[Promotion]) -> None:
+        for promotion in promotions:
+            text = promotion.model_dump_json()
+            self.client.set_registered_model_tag(name, _PROMOTION + hash_values(text), text)
+
+    def purge(self, version: Any) -> None:
+        """Delete it, and bar any clone's copy from being registered again."""
+        key = _PURGED + version.tags[MODEL_HASH_TAG]
+        self.client.set_registered_model_tag(version.name, key, f"version {version.version}")
+        self.client.delete_model_version(version.name, version.version)
+
+    def is_purged(self, name: str, folder_hash: str) -> bool:
+        return _PURGED + folder_hash in self._tags(name)
+
+    def _tags(self, name: str) -> dict[str, str]:
+        found = self.client.search_registered_models(f"name = '{name}'")
+        return found[0].tags if found else {}
+
+    def register(self, folder: Path, evidence: dict[str, bytes]) -> Any:
+        """The folder's version, made now if there is none. Its files are stored before it exists.
+
+        `evidence` goes into the run, by file name, and never into the model.
+        """
+        card = Model(folder).card
+        tags = run_tags(card, folder)
+        if version := self.find(card.name, tags[MODEL_HASH_TAG]):
+            return version
+        with (
+            self.tracker.run_of(card.task, card.name, tags) as run,
+            tempfile.TemporaryDirectory() as scratch,
+        ):
+            _save_pyfunc(card, folder, Path(scratch))
+            for name, content in evidence.items():
+                (Path(scratch) / name).write_bytes(content)
+            run.log_files(Path(scratch))
+        if card.name not in self.names():
+            self.client.create_registered_model(card.name, tags={"product": "quietmark"})
+        stored = self.client.get_run(run.id)
+        commit = {"git_commit": stored.data.tags.get(GIT_COMMIT_TAG, "")}
+        version = self.client.create_model_version(
+            card.name,
+            f"{stored.info.artifact_uri}/model",
+            run.id,
+            tags=tags | commit | {"candidate": card.candidate},
+            description=" ".join([f"{card.candidate}, trained on {card.data} data.", *card.notes]),
+        )
+        # So that the MLflow model's answers name their version too.
+        release_file = f"model/artifacts/{card.name}/{RELEASE_FILE}"
+        self.client.log_text(run.id, release_of(version).model_dump_json(), release_file)
+        return version
+
+    def recover(self, name: str, folder_hash: str) -> Callable[[], Any] | None:
+        """A way to get the model's version, if the registry or this clone still has its files."""
+        if version := self.find(name, folder_hash):
+            return lambda: version
+        if self.is_purged(name, folder_hash):
+            return None
+        workspace = self.tracker.workspace
+        for folder in workspace.state.glob(f"artifacts/*/*/artifacts/model/artifacts/{name}"):
+            if model_hash(folder) == folder_hash:
+                files = (folder.parents[2] / file for file in (HELD_OUT_FILE, MANIFEST_FILE))
+                evidence = {path.name: path.read_bytes() for path in files if path.exists()}
+                return partial(self.register, folder, evidence)
+        copy = workspace.champions / name
+        is_wanted = copy.is_dir() and model_hash(copy) == folder_hash
+        return partial(self.register, copy, {}) if is_wanted else None
+
+    def fetch(self, version: Any, target: Path) -> Model:
+        """A version's model folder, checked against its hash and marked with its number."""
+        with replacing(target) as draft, tempfile.TemporaryDirectory() as scratch:
+            stored = self.download(version.run_id, f"model/artifacts/{version.name}", Path(scratch))
+            if stored is None or model_hash(stored) != version.tags.get(MODEL_HASH_TAG):
+                raise Refusal(
+                    f"The registry's files for {version.name} version {version.version} are "
+                    "missing or changed. Delete that version in MLflow, and run: dvc repro"
+                )
+            shutil.copytree(stored, draft)
+            (draft / RELEASE_FILE).write_text(release_of(version).model_dump_json(), "utf-8")
+        return Model(target)
+
+    def download(self, run_id: str, artifact: str, folder: Path) -> Path | None:
+        try:
+            return Path(self.client.download_artifacts(run_id, artifact, str(folder)))
+        except (MlflowException, FileNotFoundError):
+            self.names()  # a server that has gone must not pass for a lost file
+            return None
+
+
+def release_of(version: Any) -> Release:
+    return Release(
+        version=version.version,
+        run_id=version.run_id,
+        git_commit=version.tags.get("git_commit") or None,
+    )
+
+
+def _save_pyfunc(card: Card, folder: Path, scratch: Path) -> None:
+    with tempfile.TemporaryDirectory() as bare, warnings.catch_warnings(action="ignore"):
+        copy = Path(bare) / card.name
+        shutil.copytree(folder, copy, ignore=shutil.ignore_patterns(RELEASE_FILE))
+        mlflow.pyfunc.save_model(
+            str(scratch / "model"),
+            python_model=str(Path(__file__).with_name("pyfunc.py")),
+            artifacts={"model": str(copy)},
+            signature=_signature(card.task),
+            # Quietmark itself is on no package index, so naming it would fetch a stranger's.
+            pip_requirements=[f"mlflow=={mlflow.__version__}", *club_requirements(card.task)],
+        )
+
+
+def _signature(task: str) -> Any:
+    options = [
+        ColSpec(_COLUMN_TYPES.get(kind, "string"), name, required=False)
+        for name, kind in sport_named(task).options.field_kinds().items()
+    ]
+    return mlflow.models.ModelSignature(
+        inputs=Schema([ColSpec("string", "file"), *options]),
+        outputs=Schema([ColSpec("string", "answer")]),
+    )

@@ -1,0 +1,1 @@
+"""The scores, plots and pages of a run."""

@@ -1,0 +1,1 @@
+"""The contest between a task's candidates, and the winner's export."""

@@ -1,0 +1,1 @@
+"""What the club's service needs of this sport."""

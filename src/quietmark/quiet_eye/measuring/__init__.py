@@ -1,0 +1,1 @@
+"""The signal code that analysis needs. It runs at the club and in the lab."""

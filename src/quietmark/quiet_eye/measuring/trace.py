@@ -1,0 +1,126 @@
+"""From a recording at any rate to a 100 Hz trace that is NaN wherever it cannot be trusted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from quietmark.core.intervals import bridge, covered, runs
+from quietmark.errors import Refusal
+from quietmark.quiet_eye.options import ReadingOptions
+from quietmark.readers.files import listed
+from quietmark.readers.signals import EogRecording
+
+TRACE_HZ = 100
+LOWEST_HZ, HIGHEST_HZ = 80, 10_000
+MAX_CHANNELS = 2
+SHORTEST_S = 1.0
+# A Gaussian passes saccades without ringing, and leaves under 1% of mains hum.
+SMOOTHING_S = 0.010
+# A saccade inside a shorter gap still shows as a step across it.
+BRIDGED_S = 0.05
+FLAT_S = 0.5
+SOUND, GAP, FLAT, CLIPPED = range(4)
+
+
+@dataclass(frozen=True)
+class Trace:
+    values: np.ndarray  # (channels, n) at TRACE_HZ, in the file's units less their median
+    faults: np.ndarray  # (channels, n): SOUND, GAP, FLAT or CLIPPED
+    start_s: float
+
+
+def open_recording(files: Sequence[Path], options: ReadingOptions) -> EogRecording:
+    # The readers bring pandas, which a process that only follows streams can do without.
+    from quietmark.readers.eog.brainvision_eeglab import only_recording
+    from quietmark.readers.eog.reader import read_eog, require_signals
+
+    path = only_recording(files)
+    names = [name.strip() for name in options.channel.split(",")] if options.channel else None
+    recording = read_eog(path, options.rate_hz, names, options.columns)
+    require_signals(path.name, recording)
+    if len(recording.channels) > MAX_CHANNELS:
+        raise Refusal(
+            f"{path.name} has the channels {listed(recording.channels)}. "
+            "Name the EOG, or a horizontal and a vertical one, with --channel NAME[,NAME]."
+        )
+    check_rate(recording.rate_hz)
+    if recording.duration_s < SHORTEST_S:
+        raise Refusal(f"{path.name} lasts under {SHORTEST_S:g} s. Give a longer recording.")
+    return recording
+
+
+def check_rate(rate_hz: float) -> None:
+    # A device's clock may run a little off its nominal rate.
+    if not 0.99 * LOWEST_HZ <= rate_hz <= 1.01 * HIGHEST_HZ:
+        raise Refusal(
+            f"The EOG is sampled at {rate_hz:.4g} Hz, and Quiet Eye needs {LOWEST_HZ} to "
+            f"{HIGHEST_HZ:,} Hz. Check that times are in seconds, or record at 200 Hz."
+        )
+
+
+def inside(recording: EogRecording, time_s: np.ndarray) -> np.ndarray:
+    since_s = time_s - recording.start_s
+    return (since_s >= 0) & (since_s <= recording.duration_s + 1e-6)
+
+
+def to_trace(samples: np.ndarray, rate_hz: float, start_s: float = 0.0) -> Trace:
+    """`samples` is (n, channels)."""
+    at = np.arange(int((len(samples) - 1) * TRACE_HZ / rate_hz + 1e-6) + 1) * (rate_hz / TRACE_HZ)
+    nearest = np.rint(at).astype(np.intp)
+    values, faults = [], []
+    for channel in samples.T:
+        faults.append(_faults(channel, rate_hz)[nearest])
+        values.append(_resample(bridge(channel), rate_hz, at))
+        values[-1][faults[-1] != SOUND] = np.nan
+    return Trace(np.stack(values), np.stack(faults), start_s)
+
+
+def _faults(channel: np.ndarray, rate_hz: float) -> np.ndarray:
+    faults = np.zeros(len(channel), dtype=np.int8)
+
+    def mark(fault: int, mask: np.ndarray, longer_than_s: float) -> None:
+        if mask.any():
+            spans = runs(mask)
+            faults[covered(spans[np.diff(spans)[:, 0] > longer_than_s * rate_hz], len(mask))] = (
+                fault
+            )
+
+    mark(FLAT, np.r_[False, channel[1:] == channel[:-1]], FLAT_S)
+    low, high = np.fmin.reduce(channel), np.fmax.reduce(channel)
+    for rail in (low, high) if low < high else ():
+        at_rail = channel == rail
+        if at_rail.sum() > BRIDGED_S * rate_hz:
+            # Noise takes a signal on and off the rail many times before it is clear of it.
+            spans = runs(at_rail, join_under=round(BRIDGED_S * rate_hz))
+            mark(CLIPPED, covered(spans, len(channel)), BRIDGED_S)
+    mark(GAP, ~np.isfinite(channel), BRIDGED_S)
+    return faults
+
+
+def _resample(channel: np.ndarray, rate_hz: float, at: np.ndarray) -> np.ndarray:
+    """Smoothed, then read by cubic interpolation at the fractional positions `at`."""
+    if (block := int(rate_hz // 400)) > 1:
+        channel = channel[: len(channel) // block * block].reshape(-1, block).mean(axis=1)
+        rate_hz, at = rate_hz / block, np.clip((at - (block - 1) / 2) / block, 0, len(channel) - 1)
+    width = SMOOTHING_S * rate_hz
+    reach = int(np.ceil(4 * width))
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
+    padded = np.pad(channel, (reach + 1, reach + 2), mode="reflect")
+    padded -= np.median(padded[:: 1 + len(padded) // 1000])
+    smooth = np.convolve(padded, kernel / kernel.sum(), "valid").astype(np.float32)
+    whole = at.astype(np.intp)
+    part = (at - whole).astype(np.float32)
+    a, b, c, d = (smooth[offset:][whole] for offset in range(4))
+    return b + part * (
+        c - a / 3 - b / 2 - d / 6 + part * ((a + c) / 2 - b + part * ((d - a) / 6 + (b - c) / 2))
+    )
+
+
+def stretches(values: np.ndarray, stops: np.ndarray, length: int) -> np.ndarray:
+    """(stops, channels, length): the samples before each stop, NaN beyond the trace's ends."""
+    at = stops[:, None] + np.arange(-length, 0)
+    cut = values.take(at, axis=1, mode="clip")
+    cut[:, (at < 0) | (at >= values.shape[1])] = np.nan
+    return cut.transpose(1, 0, 2)

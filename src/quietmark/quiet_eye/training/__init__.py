@@ -1,0 +1,1 @@
+"""Examples, candidates, metrics and the model card. They run in the lab alone."""

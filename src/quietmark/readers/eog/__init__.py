@@ -1,0 +1,1 @@
+"""EOG from amplifiers' files and from tables."""

@@ -1,0 +1,1 @@
+"""Gaze from eye trackers' exports and from tables."""

@@ -1,0 +1,1 @@
+"""Video clips, and the judges' protocols."""

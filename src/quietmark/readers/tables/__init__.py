@@ -1,0 +1,1 @@
+"""Tables as users save them: separators, spellings, headings and clocks."""

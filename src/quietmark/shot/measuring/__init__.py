@@ -1,0 +1,1 @@
+"""The motion code that analysis needs. It runs at the club and in the lab."""

@@ -1,0 +1,1 @@
+"""Simulated recordings with known answers. They are made in the lab alone."""

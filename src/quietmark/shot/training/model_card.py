@@ -1,0 +1,86 @@
+"""Sets the warning's threshold from held-out shots, and says what a model is worth."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from quietmark.core.analysis import training_ranges
+from quietmark.core.task import Context, Fit, columns_of
+from quietmark.shot.measuring.cutting import HOLD_TICKS, TICKS_PER_S
+from quietmark.shot.measuring.feedback import WATCHED
+from quietmark.shot.measuring.prediction import INTERVAL_LEVEL, ModelSettings, WarningSettings
+from quietmark.shot.training import metrics
+from quietmark.shot.training.settings import TrainSettings
+
+_RESAMPLES = 1000
+
+
+def finish(
+    fit: Fit, held_out: pd.DataFrame, settings: TrainSettings, context: Context
+) -> tuple[Mapping[str, Any], list[str]]:
+    good, lowest = held_out["good"].to_numpy(bool), held_out["lowest_p_good"].to_numpy()
+    threshold = warning_threshold(lowest[good], settings.false_alarms_per_hold)
+    warned = lowest < threshold
+    skill, skill_at_least = _session_skill(held_out, context.seed)
+    has_skill = bool(skill_at_least >= settings.minimum_warning_auc)
+    model = ModelSettings.model_validate(fit.settings)
+    model.warning = WarningSettings(threshold=threshold, has_skill=has_skill)
+    watched = {label: held_out[name] for name, label in WATCHED.items()}
+    model.training_ranges = training_ranges(watched, 5)
+
+    scores = metrics.score(columns_of(held_out))
+    notes = [
+        f"On {len(good)} held-out {context.source} shots, AUC is {scores['auc_before']:.2f} before "
+        f"the shot and {scores['auc_after']:.2f} at firing; within a session, "
+        f"{scores['session_auc_before']:.2f} and {scores['session_auc_after']:.2f}. "
+        f"The expected score's {INTERVAL_LEVEL:.0%} interval held "
+        f"{scores['interval_coverage']:.0%} of them.",
+        f"The warning is set to sound in {settings.false_alarms_per_hold:.0%} of the holds that "
+        f"end well, counting their last {HOLD_TICKS / TICKS_PER_S:g} s or all that was recorded. "
+        f"It would have saved {(warned & ~good).sum()} of {(~good).sum()} bad shots, and stopped "
+        f"{(warned & good).sum()} of {good.sum()} good ones.",
+        f"Within a session it ranks holds with an AUC of {skill:.2f} (at least {skill_at_least:.2f}"
+        ", with 95% confidence), "
+        + (
+            "so it sounds by default."
+            if has_skill
+            else "which is too little skill, so it is off by default."
+        ),
+    ]
+    if context.source == "simulated":
+        notes.insert(0, "A demo: it has seen simulated shots alone, and judges no real recording.")
+    if "aim trace" in model.sensors:
+        notes.append(
+            "An optical trainer such as SCATT computes its impact from the trace's position and "
+            "velocity at firing. Where the impacts came from one, the chance at firing and the "
+            "expected score partly rebuild that formula; they are not checked against real holes."
+        )
+    return model.model_dump(), notes
+
+
+def warning_threshold(lowest_of_good: np.ndarray, false_alarms: float) -> float:
+    """The highest under which at most this share of the good shots' holds dips."""
+    if not len(lowest_of_good):
+        return 0.0
+    threshold = float(np.sort(lowest_of_good)[int(false_alarms * len(lowest_of_good))])
+    # Just under it, so that rounding in the export cannot tip a tie.
+    return max(threshold - 1e-5, 0.0)
+
+
+def _session_skill(held_out: pd.DataFrame, seed: int) -> tuple[float, float]:
+    """The mean AUC of a hold's lowest chance within sessions, and its lower 95% bound."""
+    sessions = pd.DataFrame(
+        {
+            "group": rows["group"].iloc[0],
+            "auc": metrics.auc(rows["good"].to_numpy(bool), rows["lowest_p_good"].to_numpy()),
+        }
+        for _, rows in held_out.groupby("recording")
+    ).dropna()
+    groups = sessions.groupby("group")["auc"].agg(["sum", "count"]).to_numpy()
+    if len(groups) < 3:  # too few to bound, so no skill is shown
+        return (sessions["auc"].mean() if len(groups) else 0.5), 0.0
+    draws = np.random.default_rng(seed).integers(len(groups), size=(_RESAMPLES, len(groups)))
+    sums, counts = groups[draws].sum(axis=1).T
+    return sessions["auc"].mean(), float(np.quantile(sums / counts, 0.05))

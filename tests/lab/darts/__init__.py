@@ -1,1 +1,0 @@
-"""How far a dart misses, from the hand's wobble."""
