@@ -1,71 +1,357 @@
 """The analysis commands as Python functions.
 
-Each takes its command's options as keywords, and uses the workspace's champions unless `model`
-names a folder. Input that cannot be analysed raises `quietmark.errors.Refusal`.
+Each takes files, or DataFrames and arrays in their place, and returns an answer of its own type.
+Every answer has its fields, `to_frame()`, `remarks()` and `report()`, and shows as a table in a
+notebook. Times are seconds on the recording's own clock.
 """
 
+import os
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias, cast
+
+import pandas as pd
+from numpy.typing import ArrayLike
 
 from quietmark.core.analysis import Answer
-from quietmark.core.catalogue import sport_named
-from quietmark.core.model import Model
-from quietmark.core.settings import parse
-from quietmark.errors import Refusal
-from quietmark.workspace import Workspace, open_models
+from quietmark.core.recognition import facts_of
+from quietmark.core.run_analysis import analyse
+from quietmark.gaze.answer import GazeStudy
+from quietmark.goe.answer import GoeAnswer
+from quietmark.model_lookup import find_models
+from quietmark.quiet_eye.answer import QuietEyeAnswer
+from quietmark.readers.in_memory import write_in_memory
+from quietmark.readers.signals import IMU_COLUMNS
+from quietmark.shot.answer import ShotsAnswer
+
+__all__ = [
+    "Answer", "GazeStudy", "GoeAnswer", "QuietEyeAnswer", "ShotsAnswer",
+    "analyse", "find_models", "gaze_study", "goe", "inspect", "quiet_eye", "shots",
+]  # fmt: skip
 
 StrPath = str | Path
+# A file, or its content in memory.
+Data: TypeAlias = StrPath | pd.DataFrame | ArrayLike
+
+# The columns of an array, by what it is given as and by how many it has.
+_ARRAY_COLUMNS: Mapping[str, Mapping[int, Sequence[str]]] = {
+    "eog": {1: ["eog"], 2: ["eog_1", "eog_2"]},
+    "releases": {1: ["release_s"]},
+    "motion": {6: IMU_COLUMNS[1:], 7: IMU_COLUMNS},
+    "fired": {1: ["fired_s"]},
+    "targets": {1: ["score"], 2: ["x_mm", "y_mm"]},
+}
 
 
-def inspect(
-    file: StrPath, *, rate_hz: float | None = None, columns: str | None = None
-) -> dict[str, Any]:
-    """What the reader understood: at least `kind`, `rate_hz`, `duration_s` and `channels`."""
-    from quietmark.readers.inspect import inspect_file
+def quiet_eye(
+    file: Data,
+    *,
+    releases: Data | None = None,
+    marker: str | None = None,
+    channel: str | None = None,
+    rate_hz: float | None = None,
+    columns: str | None = None,
+    check_releases: bool | None = None,
+    model: StrPath | None = None,
+) -> QuietEyeAnswer:
+    """Measure the Quiet Eye before each arrow in an EOG recording.
 
-    return inspect_file(Path(file), rate_hz, columns)
+    Parameters
+    ----------
+    file
+        A recording's file; a DataFrame with `time_s` and the channels; or an array of shape (n,)
+        or (n, 2) with no times, which needs `rate_hz`. The signal may be in any unit.
+    releases
+        The release times in seconds, or a table with `release_s`, and optionally `qe_onset_s` and
+        `score`. Without them the file's markers are used, or else the long fixations are listed.
+    marker
+        The label of the file's own markers that stand for releases.
+    channel
+        The EOG channel's name, or two names with a comma between them.
+    rate_hz
+        The sampling rate in Hz, for a recording that does not state it.
+    columns
+        Which column of a table is what, such as ``"time_ms=Zeit,eog=3"``.
+    check_releases
+        False accepts releases that the signal shows to be on another clock.
+    model
+        A model folder, or ``"NAME:VERSION"``. By default, the workspace's champion; with none, a
+        fixed velocity threshold.
+
+    Returns
+    -------
+    QuietEyeAnswer
+        Its `shots` have `onset_s` and `duration_ms`, or None and a `reason`.
+
+    Raises
+    ------
+    quietmark.errors.Refusal
+        If the recording cannot be read, its rate is unknown or under 80 Hz, or the releases do not
+        fit it. Its `needs` names any keyword that would put that right.
+
+    Examples
+    --------
+    An eye that jumps every 3 s, and a release 2 s after the jump at 18 s:
+
+    >>> import numpy as np
+    >>> from quietmark import api
+    >>> time_s = np.arange(0, 30, 1 / 200)
+    >>> eog = 100 * (time_s // 3 % 2) + np.random.default_rng(0).normal(size=len(time_s))
+    >>> answer = api.quiet_eye(eog, rate_hz=200, releases=[20.0])
+    >>> round(answer.shots[0].duration_ms / 1000)
+    2
+    >>> answer.to_frame()[["shot", "release_s", "quality"]]
+       shot  release_s quality
+    0     1       20.0    good
+    """
+    options = {
+        "releases": releases,
+        "marker": marker,
+        "channel": channel,
+        "rate_hz": rate_hz,
+        "columns": columns,
+        "check_releases": check_releases,
+    }
+    return cast(QuietEyeAnswer, _analysed("quiet-eye", "eog", [file], options, model))
 
 
-def quiet_eye(file: StrPath, *, model: StrPath | None = None, **options: Any) -> Answer:
-    """Each shot's Quiet Eye in an EOG recording."""
-    return analyse("quiet-eye", [file], find_models("quiet-eye", model), options)
+def shots(
+    *files: Data,
+    targets: Data | None = None,
+    fired: Data | None = None,
+    discipline: str | None = None,
+    distance_m: float | None = None,
+    mounting: str | None = None,
+    shooter: str | None = None,
+    rate_hz: float | None = None,
+    columns: str | None = None,
+    warn: bool | None = None,
+    model: StrPath | None = None,
+) -> ShotsAnswer:
+    """Give feedback on each shot and each series, from an IMU or an aim trace.
+
+    Parameters
+    ----------
+    *files
+        Recordings' files, or DataFrames in the plain form. An array is an IMU's, with a row for
+        each sample: the time in seconds, the gyroscope's x, y, z in degrees a second, and the
+        accelerometer's in g. With `rate_hz` the time may be left out.
+    targets
+        Where the shots landed: a target's export, or a table with `x_mm` and `y_mm` or `score`.
+        An array holds scores, or rows of millimetres right of and above the centre.
+    fired
+        The firing times in seconds, or a table with `fired_s`. By default, shots are found by
+        their shock.
+    discipline
+        ``"pistol"``, ``"air-pistol-10m"``, ``"air-rifle-10m"``, or one of the workspace's own. By
+        default what the file says, or ``"pistol"`` for an IMU.
+    distance_m
+        The distance to the target in metres, where the discipline does not fix it.
+    mounting
+        The IMU's axis that points at the target, then the one that points up. By default
+        ``"+y+z"``.
+    shooter
+        The start number, where `targets` holds several shooters.
+    rate_hz
+        The sampling rate in Hz, for a table without times.
+    columns
+        Which column of a table is what, such as ``"time_ms=Zeit,gyro_x_dps=2"``.
+    warn
+        Whether to say in which holds the warning sounds. By default, only where it has skill.
+    model
+        A model folder, or ``"NAME:VERSION"``. By default, the workspace's champions; with none,
+        the answer has the rules and measurements alone.
+
+    Returns
+    -------
+    ShotsAnswer
+        Its `shots` have each shot's measurements, in degrees of the barrel, and `series` has each
+        recording's group and trends.
+
+    Raises
+    ------
+    quietmark.errors.Refusal
+        If a recording cannot be read, or contradicts its units, its mounting, the firing times or
+        the discipline. Its `needs` names any keyword that would put that right.
+
+    Examples
+    --------
+    An aim trace that circles 2 mm from the centre, with two shots:
+
+    >>> import numpy as np, pandas as pd
+    >>> from quietmark import api
+    >>> time_s = np.arange(0, 12, 1 / 100)
+    >>> turn = 2 * np.pi * time_s
+    >>> trace = pd.DataFrame({"time_s": time_s, "x_mm": 2 * np.cos(turn), "y_mm": 2 * np.sin(turn)})
+    >>> answer = api.shots(
+    ...     trace, fired=[5, 10], targets=[[2, 0], [0, 9]], discipline="air-pistol-10m"
+    ... )
+    >>> answer.to_frame()[["shot", "fired_s", "score", "steadiness_percent"]]
+       shot  fired_s  score  steadiness_percent
+    0     1      5.0   10.7               100.0
+    1     2     10.0    9.8               100.0
+    """
+    options = {
+        "targets": targets,
+        "fired": fired,
+        "discipline": discipline,
+        "distance_m": distance_m,
+        "mounting": mounting,
+        "shooter": shooter,
+        "rate_hz": rate_hz,
+        "columns": columns,
+        "warn": warn,
+    }
+    return cast(ShotsAnswer, _analysed("shot", "motion", files, options, model))
 
 
-def shots(*files: StrPath, model: StrPath | None = None, **options: Any) -> Answer:
-    """Each shot's feedback, and each series', from IMU recordings or aim traces."""
-    return analyse("shot", files, find_models("shot", model), options)
+def goe(
+    clip: StrPath,
+    *,
+    takeoff_s: float | None = None,
+    landing_s: float | None = None,
+    element: str | None = None,
+    slow_motion: float | None = None,
+    height_m: float | None = None,
+    distance_m: float | None = None,
+    landing_speed_ms: float | None = None,
+    model: StrPath | None = None,
+) -> GoeAnswer:
+    """Measure a skating jump's air time and height, and grade it where a model can.
+
+    Parameters
+    ----------
+    clip
+        A video file that shows one jump.
+    takeoff_s, landing_s
+        When the blade leaves the ice and when it is back, in seconds from the first frame.
+    element
+        The jump's ISU code, such as ``"2A"`` or ``"3Lz"``.
+    slow_motion
+        How many times slower than life the clip plays. By default what its camera's tag says, or 1.
+    height_m, distance_m, landing_speed_ms
+        The jump's height and length in metres, and the speed after it in metres a second, from a
+        tracking system. A model uses them only where all three are given.
+    model
+        A model folder, or ``"NAME:VERSION"``. By default, the workspace's champions.
+
+    Returns
+    -------
+    GoeAnswer
+        It has `air_time_s`, `height_m`, and `goe` from -5 to +5 with its `interval`. A value that
+        cannot be given is None, and `reason` says why.
+
+    Raises
+    ------
+    quietmark.errors.Refusal
+        If the clip cannot be decoded, a mark lies outside it, or the element is no jump.
+
+    Examples
+    --------
+    >>> from quietmark import api
+    >>> answer = api.goe("jump.mp4", takeoff_s=5.2, landing_s=5.8)
+    >>> answer.air_time_s, answer.height_m
+    (0.6, 0.441)
+    """
+    options = {
+        "takeoff_s": takeoff_s,
+        "landing_s": landing_s,
+        "element": element,
+        "slow_motion": slow_motion,
+        "height_m": height_m,
+        "distance_m": distance_m,
+        "landing_speed_ms": landing_speed_ms,
+    }
+    return cast(GoeAnswer, analyse("goe", [clip], find_models("goe", model), _given(options)))
 
 
-def goe(clip: StrPath, *, model: StrPath | None = None, **options: Any) -> Answer:
-    """A jump's Grade of Execution, air time and height."""
-    return analyse("goe", [clip], find_models("goe", model), options)
+def gaze_study(folder: StrPath) -> GazeStudy:
+    """Compare where judges and skaters look while they mark jumps.
 
+    Parameters
+    ----------
+    folder
+        It holds `study.csv` and `clips.csv`, or is a workspace's `data/raw`.
 
-def gaze_study(folder: StrPath) -> Answer:
-    """Where judges and skaters look while they mark jumps."""
+    Returns
+    -------
+    GazeStudy
+        It has the judging error in grades, the fixations' count and time in milliseconds, and the
+        gaze's location, each with its tests. `to_frame()` has a row for each viewing.
+
+    Raises
+    ------
+    quietmark.errors.Refusal
+        If a table or a file is missing or damaged, or no viewing has gaze on the picture.
+
+    Examples
+    --------
+    >>> from quietmark import api
+    >>> viewings = api.gaze_study("study").to_frame()
+    >>> sorted(viewings["role"].unique())
+    ['judge', 'skater']
+    """
     from quietmark.gaze.study import gaze_study
 
     return gaze_study(Path(folder))
 
 
-def analyse(
-    task: str, files: Sequence[StrPath], models: Mapping[str, Model], options: Mapping[str, Any]
+def inspect(
+    file: StrPath, *, rate_hz: float | None = None, columns: str | None = None
+) -> dict[str, Any]:
+    """Say what the reader understands of a file.
+
+    Parameters
+    ----------
+    file
+        Any recording, table, clip or protocol.
+    rate_hz
+        The sampling rate in Hz, for a file that has no times.
+    columns
+        Which column of a table is what, such as ``"time_ms=Zeit,eog=3"``.
+
+    Returns
+    -------
+    dict
+        At least `kind`, `rate_hz`, `duration_s`, `channels` and `simulated`.
+
+    Raises
+    ------
+    quietmark.errors.Refusal
+        If the file is damaged, or of no known kind.
+
+    Examples
+    --------
+    >>> from quietmark import api
+    >>> api.inspect("jump.mp4")["kind"]
+    'video'
+    """
+    return facts_of(Path(file), rate_hz, columns)
+
+
+def _analysed(
+    task: str, role: str, files: Sequence[Data], options: dict[str, Any], model: StrPath | None
 ) -> Answer:
-    """The one path behind the commands, the functions above, MLflow and the service."""
-    analysis = sport_named(task).analysis
-    if not files:
-        raise Refusal("Give a recording to analyse.")
-    own = {name: model for name, model in models.items() if model.card.task == task}
-    return analysis.run([Path(file) for file in files], parse(analysis.options, options), own)
+    models, options = find_models(task, model), _given(options)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, paths = Path(scratch), []
+        for number, file in enumerate(files, 1):
+            label = f"{role} {number}" if len(files) > 1 else role
+            paths.append(_as_file(file, role, folder / f"{label} in memory"))
+        for name in options.keys() & _ARRAY_COLUMNS.keys():
+            options[name] = _as_file(options[name], name, folder / f"{name} in memory")
+        answer = analyse(task, paths, models, options)
+    answer._hidden_folder = f"{folder}{os.sep}"
+    return answer
 
 
-def find_models(task: str, folder: StrPath | None = None) -> dict[str, Model]:
-    """The models in `folder`; without one, the champions of the workspace that we are in."""
-    if folder is None:
-        workspace = Workspace.find()
-        return workspace.open_champions() if workspace else {}
-    models = open_models(Path(folder))
-    if not any(model.card.task == task for model in models.values()):
-        raise Refusal(f"{folder} holds {', '.join(models)}, and no model for {task}.")
-    return models
+def _as_file(data: Data, role: str, path: Path) -> Path:
+    if isinstance(data, str | os.PathLike):
+        return Path(data)
+    write_in_memory(data, path, _ARRAY_COLUMNS[role])
+    return path
+
+
+def _given(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}

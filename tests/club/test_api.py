@@ -11,9 +11,12 @@ from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis.checks import not_a_server_error
 
 from quietmark import api
+from quietmark.core.catalogue import sport_named
+from quietmark.core.club import Review
 from quietmark.core.settings import parse
 from quietmark.lab.data import intake
 from quietmark.lab.job import Job
+from quietmark.processes import is_alive
 from quietmark.workspace import Workspace
 from tests.club.service import HOSTILE_NAMES, everything_in, started
 from tests.workbench import end, wait_for
@@ -134,16 +137,13 @@ def test_the_lab_takes_the_export_which_holds_only_what_was_reviewed(club, sampl
 
 
 def test_an_unreviewed_release_of_the_models_is_no_label():
-    from quietmark.club.sports import sport_of
-
-    sport = sport_of("quiet-eye")
+    sport = sport_named("quiet-eye").club
     shots = [
         {"release_s": release_s, "onset_s": release_s - 1, "corrected": release_s == 10}
         for release_s in (10, 20, 30)
     ]
     guesses = sport.guesses({"releases_from": "model", "shots": shots[:2]})
-    recording = type("Recording", (), {"summary": type("Summary", (), {"guesses": guesses})})
-    assert sport.labels(recording, {"shots": shots}).rows == [
+    assert sport.labels(Review({"shots": shots}, guesses=guesses)).rows == [
         {"release_s": 10, "qe_onset_s": 9},
         {"release_s": 30, "qe_onset_s": None},
     ]
@@ -151,9 +151,9 @@ def test_an_unreviewed_release_of_the_models_is_no_label():
 
 def test_the_service_outlives_its_worker(club, samples):
     family = psutil.Process(club.process.pid).children(recursive=True)
-    (worker,) = (each for each in family if "quietmark.club.worker.jobs" in str(each.cmdline()))
+    (worker,) = (each for each in family if "spawn_main" in str(each.cmdline()))
     worker.kill()
-    wait_for(lambda: worker.status() == psutil.STATUS_ZOMBIE and worker.num_threads() == 1)
+    wait_for(lambda: not is_alive(worker))
     assert club.post("shots", samples.imu.files)["shots"]
 
 

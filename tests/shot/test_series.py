@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
@@ -83,3 +85,13 @@ def test_the_threshold_keeps_to_the_false_alarm_rate():
     lowest = np.linspace(0.01, 1, 100)
     assert (lowest < warning_threshold(lowest, 0.1)).sum() == 10
     assert (np.full(50, 0.6) < warning_threshold(np.full(50, 0.6), 0.1)).sum() == 0
+
+
+@given(st.lists(st.integers(85, 109), min_size=8, max_size=60))
+def test_the_trend_is_scipys_kendall_test_with_a_continuity_correction(tenths):
+    assume(len(set(tenths)) > 1)
+    scores, order = np.array(tenths) / 10, np.arange(len(tenths))
+    rises = abs(np.triu(np.sign(scores - scores[:, None])).sum())
+    uncorrected = stats.norm.isf(stats.kendalltau(order, scores, method="asymptotic").pvalue / 2)
+    z = uncorrected * (rises - 1) / rises if rises else 0
+    assert trend_of(list(scores)).p_value == pytest.approx(2 * stats.norm.sf(z), rel=0.01)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from quietmark.cli.csv_output import STANDARD_OUTPUT, write_csv
 from quietmark.cli.options import EXISTING_PATH, TaskCommand, given
 from quietmark.cli.output import json_option, print_json, print_line, print_table
 from quietmark.core.catalogue import all_sports, sport_named
@@ -29,20 +30,34 @@ report_option = click.option(
 )
 
 
-def _show(answer: "Answer", report: Path | None, as_json: bool) -> None:
+csv_option = click.option(
+    "--csv",
+    "csv_file",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    metavar="FILE",
+    help="Also write the table, with plain numbers and each row's file. - prints it instead.",
+)
+
+
+def _show(answer: "Answer", report: Path | None, csv_file: Path | None, as_json: bool) -> None:
+    prints_csv = csv_file == STANDARD_OUTPUT
+    if prints_csv and as_json:
+        raise click.UsageError("Give --json or --csv -, not both.")
+    if csv_file:
+        write_csv(answer.to_frame(), csv_file)
     if report:
         report.parent.mkdir(parents=True, exist_ok=True)
         report.write_text(answer.report(), encoding="utf-8")
     if as_json:
         click.echo(answer.model_dump_json(indent=2))
+    if as_json or prints_csv:
         return
     print_table(answer.rows())
     click.echo()
-    for remark in answer.remarks():
-        print_line(remark)
-    if model := answer.model:
-        version = f" version {model.version}" if model.version else ""
-        print_line(f"Model: {model.name}{version} ({model.candidate}), {model.data} data.")
+    for sentence in filter(None, [*answer.remarks(), answer.model_sentence()]):
+        print_line(sentence)
+    if csv_file:
+        print_line(f"Table: {csv_file}")
     if report:
         print_line(f"Report: {report}")
 
@@ -56,15 +71,27 @@ def _task_command(task: str) -> click.Command:
         help=sport_named(task).summary,
     )
     @click.argument("files", nargs=-1, required=True, type=EXISTING_PATH)
-    @click.option("--model", type=EXISTING_PATH, help="A model folder, instead of the champion.")
+    @click.option(
+        "--model",
+        metavar="DIR|NAME:VERSION",
+        help="A model folder or a registered version, instead of the champion.",
+    )
     @report_option
+    @csv_option
     @json_option
     def command(
-        files: list[Path], model: Path | None, report: Path | None, as_json: bool, **options: Any
+        files: list[Path],
+        model: str | None,
+        report: Path | None,
+        csv_file: Path | None,
+        as_json: bool,
+        **options: Any,
     ) -> None:
-        from quietmark.api import analyse, find_models
+        from quietmark.core.run_analysis import analyse
+        from quietmark.model_lookup import find_models
 
-        _show(analyse(task, files, find_models(task, model), given(options)), report, as_json)
+        answer = analyse(task, files, find_models(task, model), given(options))
+        _show(answer, report, csv_file, as_json)
 
     return command
 
@@ -72,12 +99,13 @@ def _task_command(task: str) -> click.Command:
 @click.command("gaze-study")
 @click.argument("folder", type=EXISTING_PATH)
 @report_option
+@csv_option
 @json_option
-def gaze_study(folder: Path, report: Path | None, as_json: bool) -> None:
+def gaze_study(folder: Path, report: Path | None, csv_file: Path | None, as_json: bool) -> None:
     """Compare where judges and skaters look."""
-    from quietmark import api
+    from quietmark.gaze import study
 
-    _show(api.gaze_study(folder), report, as_json)
+    _show(study.gaze_study(folder), report, csv_file, as_json)
 
 
 @click.command()
@@ -87,9 +115,9 @@ def gaze_study(folder: Path, report: Path | None, as_json: bool) -> None:
 @json_option
 def inspect(file: Path, rate_hz: float | None, columns: str | None, as_json: bool) -> None:
     """Show what the reader understood of a file."""
-    from quietmark import api
+    from quietmark.core.recognition import facts_of
 
-    facts = api.inspect(file, rate_hz=rate_hz, columns=columns)
+    facts = facts_of(file, rate_hz, columns)
     if as_json:
         print_json(facts)
         return

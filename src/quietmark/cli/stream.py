@@ -1,19 +1,33 @@
 """The command that feeds a sensor to the club's service."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from quietmark.cli.options import EXISTING_PATH, given
+from quietmark.cli.options import EXISTING_PATH, FieldsCommand, flags_of, given
 from quietmark.cli.output import print_line
+from quietmark.core.catalogue import all_sports
 
 if TYPE_CHECKING:
     from quietmark.feed.source import Source
 
 
-@click.command()
+_SOURCE_OPTIONS = (
+    "files", "lsl", "phyphox", "channel", "columns", "units", "rate_hz", "releases", "speed",
+)  # fmt: skip
+
+
+def _sports_flags() -> Iterable[click.Option]:
+    """Each kind of stream's settings, less those without a description, which a source sets."""
+    kinds = filter(None, (sport.stream for sport in all_sports().values()))
+    flags = (flag for kind in kinds for flag in flags_of(kind.settings) if flag.help)
+    return {flag.name: flag for flag in flags}.values()
+
+
+@click.command(cls=FieldsCommand, flags=_sports_flags)
 @click.argument("files", nargs=-1, type=click.Path(exists=True, allow_dash=True, path_type=Path))
 @click.option("--lsl", metavar="NAME", help="A Lab Streaming Layer outlet.")
 @click.option("--phyphox", metavar="ADDRESS", help="A phone, by the address that phyphox shows.")
@@ -21,10 +35,6 @@ if TYPE_CHECKING:
 @click.option("--lane", help="Its name on the page. By default 1.")
 @click.option("--athlete", help="Keep the stream in this athlete's history.")
 @click.option("--series-shots", type=int, help="The shots in a series. By default 5.")
-@click.option("--discipline", help="As for `quietmark shots`, like the next three.")
-@click.option("--distance-m", type=float)
-@click.option("--mounting")
-@click.option("--warn/--no-warn", default=None)
 @click.option("--channel", help="The channels of an EOG file or an outlet, with commas between.")
 @click.option("--columns", help="For a table: which column is what, as for the analysis.")
 @click.option("--units", help="An IMU outlet's, if it does not state them: dps,g or rad/s,m/s2.")
@@ -41,14 +51,12 @@ def stream(url: str, as_json: bool, **options: Any) -> None:
     import asyncio
     import json
 
-    from quietmark.club.live.protocol import Start
     from quietmark.feed.client import Feeder
     from quietmark.feed.terminal import Narrator
 
-    settings = {name: options.pop(name) for name in list(options) if name in Start.model_fields}
-    source = _open_source(rate_hz=settings.pop("rate_hz"), **options)
+    source = _open_source(**{name: options.pop(name) for name in _SOURCE_OPTIONS})
     tell = (lambda event: click.echo(json.dumps(event))) if as_json else Narrator(print_line)
-    asyncio.run(Feeder(source, url, os.environ.get("QUIETMARK_KEY"), given(settings), tell).run())
+    asyncio.run(Feeder(source, url, os.environ.get("QUIETMARK_KEY"), given(options), tell).run())
 
 
 def _open_source(

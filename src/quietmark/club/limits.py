@@ -1,4 +1,4 @@
-"""What the service will take. docs/http.md states each of these."""
+"""What the service will take. docs/http.md states each of these, and a packet's limits."""
 
 MB = 1_000_000
 
@@ -15,7 +15,6 @@ WAITING_JOBS = 16
 STREAMS = 64
 WATCHERS = 64
 MESSAGE_BYTES = 250_000
-PACKET_ROWS = 1_000
 STREAM_ROWS = 2_000_000
 STREAM_IDLE_S = 120
 # After the service stopped, a sensor that is back by then continues its recording.
@@ -23,4 +22,3 @@ RETURN_S = 3600
 # Of one stream, held in memory while the disk is full.
 UNWRITTEN_BYTES = 20 * MB
 START_S = 10
-ONE_SHOT_ROWS = 10_000

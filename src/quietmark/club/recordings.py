@@ -3,21 +3,31 @@
 import contextlib
 import datetime
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from quietmark.club.errors import Busy, DiskFull, Missing
+from quietmark.club.history.attachments import check_table_size, write_attachments
 from quietmark.club.history.folders import read_note
 from quietmark.club.history.records import Attachment, KeptRecording, Note, Result
 from quietmark.club.history.store import History
-from quietmark.club.http.uploads import Upload, check_table_size, write_attachments
 from quietmark.club.worker.process import Worker
 from quietmark.core.catalogue import all_sports, sport_named
 from quietmark.core.settings import parse
 from quietmark.errors import Refusal
 
-_STILL_MIRRORED = (
-    "Up and down are swapped in this result, and it cannot be drawn again. Analyse it to see why."
+_STILL_OUTDATED = (
+    "An earlier version got this result wrong, and it cannot be drawn again. Analyse it to see why."
 )
+
+
+@dataclass
+class Upload:
+    files: list[Path] = field(default_factory=list)
+    attachments: dict[str, Attachment] = field(default_factory=dict)
+    fields: dict[str, str] = field(default_factory=dict)
+    # Options that were sent empty, which takes back what was said before.
+    cleared: set[str] = field(default_factory=set)
 
 
 class Recordings:
@@ -40,9 +50,8 @@ class Recordings:
 
     def receive_sample(self, task: str, sample: Path) -> KeptRecording:
         with self._history.scratch() as folder:
-            found = self._worker.call("sample", task=task, sample=sample, into=folder)
-            files = [Path(file) for file in found["files"]]
-            note = self._identified(folder, files, task, datetime.date.today())
+            found = self._worker.call("unpack_sample", task=task, sample=sample, into=folder)
+            note = self._identified(folder, found["files"], task, datetime.date.today())
             note.facts["is_sample"], note.options = True, found["options"]
             note.attachments = {
                 option: Attachment(f"{option}.csv", text.encode())
@@ -73,17 +82,17 @@ class Recordings:
         return history.recording(recording_id)
 
     def recording(self, recording_id: str) -> KeptRecording:
-        """With its result put right first, where an earlier version drew it upside down."""
+        """With its result put right first, where an earlier version got it wrong."""
         recording = self._history.recording(recording_id)
-        if not (recording.is_mirrored and recording.details):
+        if not (recording.is_outdated and recording.details):
             return recording
         note, folder = self._history.note(recording_id), self._history.recordings / recording_id
         with contextlib.suppress(DiskFull, OSError):
-            outcome = self._outcome("upright_result", folder, note, answer=recording.details.answer)
+            outcome = self._outcome("redrawn_result", folder, note, stored=recording.details.answer)
             if isinstance(outcome, Result):
-                self._history.save_upright(recording_id, outcome)
+                self._history.save_redrawn(recording_id, outcome)
                 return self._history.recording(recording_id)
-        recording.details.remarks.insert(0, _STILL_MIRRORED)
+        recording.details.remarks.insert(0, _STILL_OUTDATED)
         return recording
 
     def _identified(
@@ -91,15 +100,14 @@ class Recordings:
     ) -> Note:
         if not files:
             raise Refusal("Give a recording to analyse.")
-        found = self._worker.call("identify", files=files, task=task)
-        tables = {option: Path(file) for option, file in found["tables"].items()}
+        found_task, facts, tables = self._worker.call("identify", files=files, task=task)
         for path in tables.values():
             check_table_size(path.name, path.stat().st_size)
         return Note(
-            task=found["task"],
+            task=found_task,
             date=date,
             files=[p.relative_to(folder).as_posix() for p in files if p not in tables.values()],
-            facts=found["facts"],
+            facts=facts,
             attachments={name: Attachment(p.name, p.read_bytes()) for name, p in tables.items()},
         )
 
@@ -111,14 +119,12 @@ class Recordings:
     def _outcome(self, job: str, folder: Path, note: Note, **more: object) -> Result | Refusal:
         with self._history.scratch() as scratch:
             try:
-                return Result.model_validate(
-                    self._worker.call(
-                        job,
-                        task=note.task,
-                        files=[folder / name for name in note.files],
-                        options=note.options | write_attachments(note.attachments, scratch),
-                        **more,
-                    )
+                return self._worker.call(
+                    job,
+                    task=note.task,
+                    files=[folder / name for name in note.files],
+                    options=note.options | write_attachments(note.attachments, scratch),
+                    **more,
                 )
             except (Busy, DiskFull):
                 raise

@@ -29,7 +29,7 @@ class Club:
     key: str | None
     history: History
     worker: Worker
-    desk: Recordings
+    recordings: Recordings
     hub: "Hub"
 
 
@@ -47,13 +47,13 @@ async def open_club(champions: Path) -> AsyncIterator[Club]:
     history.sweep()
     worker = Worker(champions)
     try:
-        desk = Recordings(history, worker)
-        hub = Hub(models, keeper, desk)
+        recordings = Recordings(history, worker)
+        hub = Hub(models, keeper, recordings)
         samples = {path.name: path for path in sorted(champions.parent.glob("samples/*"))}
         # A full collection of the libraries' objects would stop every lane for 50 ms or more.
         gc.freeze()
-        chores = [asyncio.create_task(each) for each in (hub.run(), _put_upright(history, desk))]
-        yield Club(models, samples, home.load_key(history.folder), history, worker, desk, hub)
+        chores = [asyncio.create_task(each) for each in (hub.run(), _redraw(history, recordings))]
+        yield Club(models, samples, home.load_key(history.folder), history, worker, recordings, hub)
         for chore in chores:
             chore.cancel()
         await hub.close()
@@ -61,10 +61,10 @@ async def open_club(champions: Path) -> AsyncIterator[Club]:
         worker.close()
 
 
-async def _put_upright(history: History, desk: Recordings) -> None:
-    for recording_id in history.mirrored():
+async def _redraw(history: History, recordings: Recordings) -> None:
+    for recording_id in history.outdated():
         with suppress(Refusal):
-            await asyncio.to_thread(desk.recording, recording_id)
+            await asyncio.to_thread(recordings.recording, recording_id)
 
 
 async def _club(connection: HTTPConnection) -> Club:

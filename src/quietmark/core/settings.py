@@ -31,7 +31,10 @@ def parse(kind: type[StrictT], values: Mapping[str, Any], prefix: str = "") -> S
     try:
         return kind.model_validate(values)
     except ValidationError as error:
-        raise Refusal(" ".join(_explain(kind, fault, prefix) for fault in error.errors())) from None
+        faults = error.errors()
+        message = " ".join(_explain(kind, fault, prefix) for fault in faults)
+        at_fault = {fault["loc"][0] for fault in faults if fault["loc"]}
+        raise Refusal(message, [name for name in kind.model_fields if name in at_fault]) from None
 
 
 def _explain(kind: type[Strict], fault: Mapping[str, Any], prefix: str) -> str:

@@ -16,7 +16,7 @@ from pydantic_core import to_json
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidStatus, InvalidURI, WebSocketException
 
-from quietmark.club.live.protocol import Event
+from quietmark.core.streams import Event
 from quietmark.errors import Refusal
 from quietmark.feed.source import Source
 

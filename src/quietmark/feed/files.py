@@ -8,13 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from quietmark.core.recognition import facts_of, sports_for
+from quietmark.core.streams import FileReading
 from quietmark.errors import Refusal
-from quietmark.feed.source import PACKET_S, Packet, Source, describe
-from quietmark.readers.eog.brainvision_eeglab import only_recording
-from quietmark.readers.eog.reader import read_eog, require_signals
-from quietmark.readers.inspect import inspect_file
-from quietmark.readers.motion.reader import read_motion
-from quietmark.readers.signals import ImuRecording
+from quietmark.feed.source import PACKET_S, Packet, Source
 from quietmark.readers.tables.table import read_table
 
 
@@ -51,19 +48,14 @@ def read_replay(
     releases: Path | None = None,
     columns: str | None = None,
 ) -> Replay:
-    kind = inspect_file(files[0], rate_hz, columns)["kind"]
-    if kind in ("eog", "signals"):
-        eog = read_eog(only_recording(files), rate_hz, channels, columns)
-        require_signals(files[0].name, eog)
-        rows = np.column_stack([eog.time_s, eog.samples])
-        start = describe(len(eog.channels), eog.rate_hz, eog.simulated)
-    else:
-        imu, *others = read_motion(files, rate_hz, columns) if kind == "imu" else [None]
-        if others or not isinstance(imu, ImuRecording):
-            raise Refusal(
-                "A stream is one IMU or EOG recording. See what a file is: quietmark inspect"
-            )
-        rows = np.column_stack([imu.time_s, imu.gyro_dps, imu.acc_g])
-        start = describe(6, imu.rate_hz, imu.simulated)
+    file_kind = facts_of(files[0], rate_hz, columns)["kind"]
+    kinds = [kind for sport in sports_for(file_kind) if (kind := sport.stream)]
+    if not kinds:
+        raise Refusal(
+            f"{files[0].name} is of the kind {file_kind}, which no sport takes as a stream. "
+            "Give a sensor's recording, such as an IMU's or an EOG's."
+        )
+    recorded = kinds[0].read_file(files, FileReading(rate_hz, channels, columns))
     times_s = read_table(releases, ["release_s"]).numbers("release_s") if releases else np.empty(0)
-    return Replay(start, rows, np.unique(times_s[np.isfinite(times_s)]).tolist())
+    releases_s = np.unique(times_s[np.isfinite(times_s)]).tolist()
+    return Replay(kinds[0].start_for(recorded), recorded.rows, releases_s)

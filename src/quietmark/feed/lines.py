@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from quietmark.club import limits
+from quietmark.core.streams import PACKET_ROWS
 from quietmark.errors import Refusal
 from quietmark.feed.source import PACKET_S, Packet, Source, describe, rate_of
 from quietmark.readers.signals import SIMULATED_TAG
@@ -59,7 +59,7 @@ def _numbers(texts: Iterator[str]) -> Iterator[list[float]]:
 def _packets(
     rows: Iterator[list[float]], width: int, counted_hz: float | None, rate_hz: float
 ) -> Iterator[Packet]:
-    size = min(max(1, round(PACKET_S * rate_hz)), limits.PACKET_ROWS)
+    size = min(max(1, round(PACKET_S * rate_hz)), PACKET_ROWS)
     batch: list[list[float]] = []
     count, damaged, latest_s = 0, 0, None
     for row in rows:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from quietmark.club import limits
+from quietmark.core.streams import PACKET_ROWS
 from quietmark.errors import Refusal
 from quietmark.feed.source import PACKET_S, Packet, Source, describe
 from quietmark.readers.files import listed
@@ -45,7 +45,7 @@ def open_outlet(name: str, channels: Sequence[str] | None, units: Sequence[str] 
         latest_s = -math.inf
         while True:
             try:
-                values, times_s = inlet.pull_chunk(PACKET_S, limits.PACKET_ROWS)
+                values, times_s = inlet.pull_chunk(PACKET_S, PACKET_ROWS)
             except pylsl.util.LostError:
                 return
             if times_s:

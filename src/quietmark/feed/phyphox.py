@@ -10,7 +10,7 @@ from typing import Any
 import httpx
 import numpy as np
 
-from quietmark.club import limits
+from quietmark.core.streams import PACKET_ROWS
 from quietmark.errors import Refusal
 from quietmark.feed.source import PACKET_S, Packet, Source, describe, rate_of
 from quietmark.readers.tables.motion_headings import GRAVITY_MS2
@@ -77,9 +77,9 @@ class _Phone:
             except (httpx.HTTPError, ValueError, KeyError):
                 pass  # the next answer brings what this one missed
             rows = self._pair()
-            for first in range(0, len(rows), limits.PACKET_ROWS):
+            for first in range(0, len(rows), PACKET_ROWS):
                 heard_s = asked_s
-                yield Packet(rows[first : first + limits.PACKET_ROWS].tolist())
+                yield Packet(rows[first : first + PACKET_ROWS].tolist())
             time.sleep(max(0, asked_s + PACKET_S - time.monotonic()))
         logger.warning("The phone has sent nothing for %d s.", _PATIENCE_S)
 

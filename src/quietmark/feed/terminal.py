@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 
-from quietmark.club.live.protocol import Event
+from quietmark.core.streams import Event
 
 _STATES = {
     "live": "Live.",

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from quietmark.gaze import heat
+from quietmark.gaze.answer import GazeLocation, GazeStudy, GroupMean, Location, Measure, percentages
 from quietmark.gaze.areas import AREAS
 from quietmark.gaze.material import Material
 from quietmark.gaze.measures import Measured
-from quietmark.gaze.study import GazeLocation, GazeStudy, GroupMean, Location, Measure, percentages
 from quietmark.reports.figures import new_figure, plot_style
 from quietmark.reports.page import Section, render_page
 

@@ -208,13 +208,21 @@ def regrouping_p(counts: np.ndarray, roles: np.ndarray) -> tuple[float, float]:
     role = pd.factorize(roles)[0]
     sizes = np.bincount(role)
     dealings = math.factorial(len(role)) // math.prod(map(math.factorial, sizes))
-    dealt = np.random.default_rng(0).permuted(np.tile(role, (_MOST_REGROUPINGS, 1)), axis=1)
-    # With few viewers the draws hold every dealing, and counting each once makes the test exact.
-    dealt = np.unique(np.vstack([dealt, role]), axis=0)
 
-    def parting(dealing: np.ndarray) -> np.ndarray:
-        squares = [(((dealing == r) @ shares) ** 2).sum(axis=-1) / n for r, n in enumerate(sizes)]
+    def parting(*groups: np.ndarray, axis: int) -> np.ndarray:
+        """Each group lists its viewers' rows along the last axis."""
+        squares = [
+            (shares[rows].sum(axis=-2) ** 2).sum(axis=-1) / rows.shape[-1] for rows in groups
+        ]
         return np.sum(squares, axis=0)
 
+    # With few viewers SciPy goes through every dealing, which makes the test exact.
+    test = stats.permutation_test(
+        [np.flatnonzero(role == each) for each in range(len(sizes))],
+        parting,
+        n_resamples=_MOST_REGROUPINGS,
+        alternative="greater",
+        rng=0,
+    )
     twins = math.prod(map(math.factorial, np.bincount(sizes)))  # equal groups can swap places
-    return float(np.mean(parting(dealt) >= parting(role) - 1e-12)), twins / dealings
+    return float(test.pvalue), twins / dealings

@@ -10,22 +10,38 @@ from quietmark.core.settings import Strict
 
 class Options(Strict):
     takeoff_s: float | None = Field(
-        None, description="When the blade leaves the ice, in seconds from the first frame."
+        None,
+        title="Take-off (s)",
+        description="When the blade leaves the ice, in seconds from the first frame.",
     )
     landing_s: float | None = Field(
-        None, description="When the blade is back on the ice, in seconds from the first frame."
+        None,
+        title="Landing (s)",
+        description="When the blade is back on the ice, in seconds from the first frame.",
     )
     height_m: float | None = Field(
-        None, gt=0, le=1.2, description="The jump's height from a tracking system."
+        None,
+        title="Height (m)",
+        gt=0,
+        le=1.2,
+        description="The jump's height from a tracking system.",
     )
     distance_m: float | None = Field(
-        None, ge=0, le=6, description="The jump's length from a tracking system."
+        None,
+        title="Distance (m)",
+        ge=0,
+        le=6,
+        description="The jump's length from a tracking system.",
     )
     landing_speed_ms: float | None = Field(
-        None, ge=0, le=10, description="The speed after landing from a tracking system, in m/s."
+        None,
+        title="Landing speed (m/s)",
+        ge=0,
+        le=10,
+        description="The speed after landing from a tracking system, in m/s.",
     )
     element: str | None = Field(
-        None, max_length=40, description="The jump's ISU code, such as 2A or 3Lz."
+        None, title="Jump", max_length=40, description="The jump's ISU code, such as 2A or 3Lz."
     )
     slow_motion: float | None = Field(
         None,

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from quietmark.goe.answer import GoeAnswer
 from quietmark.goe.measuring.grades import JUDGE_RMSE
 from quietmark.goe.measuring.judging import Opinion
 from quietmark.goe.measuring.tracking import crop
@@ -15,8 +16,6 @@ from quietmark.reports.page import Section, render_page
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from quietmark.goe.analysis import GoeAnswer
-
 _KEY_FRAMES = 6
 _NORMAL_90 = 1.645
 _TIMELINES = {
@@ -27,7 +26,7 @@ _TIMELINES = {
 
 
 @plot_style()
-def report(answer: "GoeAnswer", clip: Clip, opinion: Opinion | None) -> str:
+def report(answer: GoeAnswer, clip: Clip, opinion: Opinion | None) -> str:
     headlines = {}
     if answer.goe is not None and answer.interval:
         headlines["Grade (-5 to +5)"] = f"{answer.goe:+.1f}"
@@ -82,7 +81,7 @@ def _scale(grade: float, interval: tuple[float, float]) -> "Figure":
     return figure
 
 
-def _timeline(answer: "GoeAnswer", opinion: Opinion, weights: np.ndarray) -> "Figure":
+def _timeline(answer: GoeAnswer, opinion: Opinion, weights: np.ndarray) -> "Figure":
     figure, axes = new_figure(height_in=2.6)
     width_s = 0.85 * np.diff(opinion.time_s).min()
     axes.bar(opinion.time_s, weights, width_s, color=np.where(weights < 0, RED, GREEN))

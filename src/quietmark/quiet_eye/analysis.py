@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from quietmark.core.analysis import Analysis
 from quietmark.core.intervals import without_bounces
 from quietmark.core.model import Model
-from quietmark.errors import Refusal
+from quietmark.errors import Refusal, Remark
 from quietmark.quiet_eye.answer import Fixation, QuietEyeAnswer, ReleaseSource
 from quietmark.quiet_eye.measuring import detect
 from quietmark.quiet_eye.measuring.quiet_periods import (
@@ -32,6 +33,7 @@ from quietmark.quiet_eye.measuring.shot_table import (
 )
 from quietmark.quiet_eye.measuring.trace import TRACE_HZ, Trace, inside, open_recording, to_trace
 from quietmark.quiet_eye.options import Options
+from quietmark.quiet_eye.report import session_page
 from quietmark.readers.files import listed
 from quietmark.readers.signals import EogRecording
 
@@ -42,7 +44,7 @@ UNSURE = 0.6
 
 def run(files: Sequence[Path], options: Options, models: Mapping[str, Model]) -> QuietEyeAnswer:
     if options.releases and options.marker:
-        raise Refusal("Give --releases or --marker, not both.")
+        raise Refusal("Give --releases or --marker, not both.", needs=["releases", "marker"])
     recording = open_recording(files, options)
     table = None
     if options.releases:
@@ -112,7 +114,7 @@ def analyse(
         session=summarise(shots),
         notes=doubts + notes,
     )
-    answer._trace, answer._inputs = trace, inputs
+    answer._draw, answer._inputs = partial(session_page, trace=trace), inputs
     return answer
 
 
@@ -129,10 +131,10 @@ def _marked_releases(recording: EogRecording, wanted: str | None) -> np.ndarray:
         ]
     )
     if wanted and not len(time_s):
-        remedy = (
-            f"Choose from {_marker_labels(recording)}." if recording.markers else "Give --releases."
-        )
-        raise Refusal(f"The file has no marker {wanted!r}. {remedy}")
+        cause = f"The file has no marker {wanted!r}."
+        if recording.markers:
+            raise Refusal(f"{cause} Choose from {_marker_labels(recording)}.", needs=["marker"])
+        raise Refusal(f"{cause} Give --releases.", needs=["releases"])
     return without_bounces(time_s, BOUNCE_S)
 
 
@@ -159,18 +161,23 @@ def _long_fixations(model: Model | None, trace: Trace) -> list[Fixation]:
 
 
 def _shot_notes(shots: Sequence[QuietEyeShot], source: ReleaseSource) -> list[str]:
-    notes = []
+    notes: list[str] = []
     if source != "table":
         origin = "are the file's own markers" if source == "markers" else "were found by the model"
-        notes.append(f"The releases {origin}. To use others, give --releases.")
+        notes.append(
+            Remark(f"The releases {origin}. To use others, give --releases.", ["releases"])
+        )
     if missing := sum(shot.onset_s is None for shot in shots):
         notes.append(
             f"No Quiet Eye could be given for {missing} of {len(shots)} shots; each says why."
         )
     if unsure := sum(shot.confidence is not None and shot.confidence < UNSURE for shot in shots):
         notes.append(
-            f"The confidence is under {UNSURE:g} for {unsure} of {len(shots)} shots. Check them "
-            "in the report; a qe_onset_s column in the --releases table corrects them."
+            Remark(
+                f"The confidence is under {UNSURE:g} for {unsure} of {len(shots)} shots. Check "
+                "them in the report; a qe_onset_s column in the --releases table corrects them.",
+                ["releases"],
+            )
         )
     if (
         0
@@ -188,8 +195,9 @@ def _fixation_notes(
         why = "The model found no release in this recording."
     else:
         why = "There are no release times, and no model that has learnt to find real releases."
-    remedy = "give --releases"
+    remedy, needs = "give --releases", ["releases"]
     if recording.markers:
+        needs.append("marker")
         remedy += f", or name one of the file's markers with --marker ({_marker_labels(recording)})"
     if fixations:
         found = (
@@ -202,7 +210,7 @@ def _fixation_notes(
             if fault
             else "too few eye movements stand out from the noise."
         )
-    return [f"{why} {found}", f"To measure Quiet Eye, {remedy}."]
+    return [f"{why} {found}", Remark(f"To measure Quiet Eye, {remedy}.", needs)]
 
 
 ANALYSIS = Analysis(Options, run)

@@ -1,14 +1,15 @@
 """What `quietmark quiet-eye` gives back."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
+import pandas as pd
 from pydantic import BaseModel, PrivateAttr
 
-from quietmark.core.analysis import Answer
+from quietmark.core.analysis import Answer, Sentence
 from quietmark.core.model import Source
 from quietmark.quiet_eye.measuring.quiet_periods import QuietEyeShot
 from quietmark.quiet_eye.measuring.session_summary import SessionSummary
-from quietmark.quiet_eye.measuring.trace import Trace
 
 ReleaseSource = Literal["table", "markers", "model"]
 
@@ -20,6 +21,8 @@ class Fixation(BaseModel):
 
 
 class QuietEyeAnswer(Answer):
+    """Each shot's Quiet Eye, or where no release is known, the long fixations."""
+
     data: Source
     channels: list[str]
     rate_hz: float
@@ -28,8 +31,8 @@ class QuietEyeAnswer(Answer):
     shots: list[QuietEyeShot]
     fixations: list[Fixation]
     session: SessionSummary | None
-    notes: list[str]
-    _trace: Trace = PrivateAttr()
+    notes: list[Sentence]
+    _draw: Callable[["QuietEyeAnswer"], str] = PrivateAttr()
     _inputs: dict[str, list[float]] = PrivateAttr(default_factory=dict)
 
     def rows(self) -> list[dict[str, Any]]:
@@ -53,6 +56,11 @@ class QuietEyeAnswer(Answer):
         return self._inputs
 
     def report(self) -> str:
-        from quietmark.quiet_eye.report import session_page
+        return self._draw(self)
 
-        return session_page(self, self._trace)
+    def _table(self) -> pd.DataFrame:
+        periods = self.shots or self.fixations
+        kind, count = (QuietEyeShot, "shot") if self.shots else (Fixation, "fixation")
+        table = pd.DataFrame([each.model_dump() for each in periods], columns=[*kind.model_fields])
+        table.insert(0, count, range(1, len(table) + 1))
+        return table.assign(data=self.data)

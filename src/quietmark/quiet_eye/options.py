@@ -9,10 +9,15 @@ from quietmark.core.settings import Strict
 
 class ReadingOptions(Strict):
     channel: str | None = Field(
-        None, description="The EOG channel's name, or two names with a comma between them."
+        None,
+        title="EOG channel",
+        description="The EOG channel's name, or two names with a comma between them.",
     )
     rate_hz: float | None = Field(
-        None, gt=0, description="The sampling rate, for a file that does not state it."
+        None,
+        title="Sampling rate (Hz)",
+        gt=0,
+        description="The sampling rate, for a file that does not state it.",
     )
     columns: str | None = Field(
         None,
@@ -25,6 +30,7 @@ class ReadingOptions(Strict):
 class CheckingOptions(ReadingOptions):
     check_releases: bool | None = Field(
         None,
+        title="Check the releases",
         description="Refuse releases that the signal shows to be on another clock or in minutes. "
         "On by default.",
     )
@@ -35,8 +41,14 @@ class Options(CheckingOptions):
         None, description="A table with the column release_s, and optionally each arrow's score."
     )
     marker: str | None = Field(
-        None, description="The label of the file's own markers that stand for releases."
+        None,
+        title="Release marker",
+        description="The label of the file's own markers that stand for releases.",
     )
+
+
+class StreamOptions(Strict):
+    channels: int = Field(1, ge=1, le=2)
 
 
 class AddOptions(CheckingOptions):

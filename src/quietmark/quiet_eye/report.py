@@ -7,7 +7,7 @@ import numpy as np
 
 from quietmark.quiet_eye.answer import QuietEyeAnswer
 from quietmark.quiet_eye.measuring.quiet_periods import QuietEyeShot
-from quietmark.quiet_eye.measuring.trace import TRACE_HZ, Trace
+from quietmark.quiet_eye.measuring.trace import TRACE_HZ, Trace, thinned
 from quietmark.reports.figures import BLUE, GREEN, GREY, INK, RED, new_figure, plot_style
 from quietmark.reports.page import Section, render_page
 
@@ -73,18 +73,16 @@ def shade(
 def _overview(answer: QuietEyeAnswer, trace: Trace) -> "Figure":
     channels, count = trace.values.shape
     figure, grid = new_figure(channels, height_in=0.6 + 1.7 * channels, squeeze=False, sharex=True)
-    # Each bin's lowest and highest value, so that no saccade or blink drops out of a long trace.
-    firsts = np.arange(0, count, -(-count // OVERVIEW_POINTS))
+    bin_samples = -(-count // OVERVIEW_POINTS)
+    time_s = trace.start_s + np.arange(0, count, bin_samples).repeat(2) / TRACE_HZ
+    drawn = thinned(trace.values, bin_samples)
     periods_s = [
         (each.onset_s, each.offset_s)
         for each in (answer.shots or answer.fixations)
         if each.onset_s is not None
     ]
-    for axes, values, name in zip(grid[:, 0], trace.values, answer.channels, strict=True):
-        extremes = np.column_stack(
-            [np.fmin.reduceat(values, firsts), np.fmax.reduceat(values, firsts)]
-        )
-        axes.plot(trace.start_s + firsts.repeat(2) / TRACE_HZ, extremes.ravel(), color=INK, lw=0.5)
+    for axes, values, name in zip(grid[:, 0], drawn, answer.channels, strict=True):
+        axes.plot(time_s, values, color=INK, lw=0.5)
         shade(axes, periods_s, rasterized=len(periods_s) > 500)
         releases_s = [shot.release_s for shot in answer.shots]
         axes.vlines(

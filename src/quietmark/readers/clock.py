@@ -65,7 +65,8 @@ def check_rate(name: str, found_hz: float, given_hz: float | None) -> None:
     if given_hz is not None and not abs(given_hz / found_hz - 1) <= RATE_TOLERANCE:
         raise Refusal(
             f"{name} is sampled at {found_hz:.6g} Hz by its own account, not at the "
-            f"{given_hz:g} Hz given. Leave out --rate-hz, or correct the file's times."
+            f"{given_hz:g} Hz given. Leave out --rate-hz, or correct the file's times.",
+            needs=["rate_hz"],
         )
 
 

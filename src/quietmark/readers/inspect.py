@@ -27,6 +27,13 @@ from quietmark.readers.tables.time_columns import stated_rate_hz, time_column
 
 Description = dict[str, Any]
 
+UNKNOWN_FACTS: Description = {
+    "kind": None,
+    "rate_hz": None,
+    "duration_s": None,
+    "channels": [],
+    "simulated": False,
+}
 _MOST_MARKERS = 20
 _SLOWEST_EOG_HZ = 20
 
@@ -35,15 +42,7 @@ def inspect_file(
     path: Path | str, rate_hz: float | None = None, columns: str | None = None
 ) -> Description:
     """JSON-ready: always kind, rate_hz, duration_s, channels and simulated, and more by kind."""
-    path = Path(path)
-    common: Description = {
-        "kind": None,
-        "rate_hz": None,
-        "duration_s": None,
-        "channels": [],
-        "simulated": False,
-    }
-    return common | _describe(path, rate_hz, columns)
+    return UNKNOWN_FACTS | _describe(Path(path), rate_hz, columns)
 
 
 def _describe(path: Path, rate_hz: float | None, columns: str | None) -> Description:

@@ -3,12 +3,18 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from pydantic_core import to_json
 
 # The first line of a table, after "# ", or the "comment" tag of a clip.
 SIMULATED_TAG = "quietmark: simulated"
 IMU_COLUMNS = ("time_s", *(f"gyro_{a}_dps" for a in "xyz"), *(f"acc_{a}_g" for a in "xyz"))
 # The judges' scale.
 LOWEST_MARK, HIGHEST_MARK = -5.0, 5.0
+
+
+def number_lines(rows: np.ndarray) -> bytes:
+    """As CSV with every digit. JSON's writer is ten times faster than NumPy's or pandas'."""
+    return to_json(rows.tolist())[2:-2].replace(b"],[", b"\n") + b"\n"
 
 
 @dataclass(frozen=True)

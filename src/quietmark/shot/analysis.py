@@ -3,64 +3,28 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from pydantic import PrivateAttr
 
-from quietmark.core.analysis import Analysis, Answer
+from quietmark.core.analysis import Analysis
 from quietmark.core.model import Model
-from quietmark.errors import Refusal
+from quietmark.errors import Refusal, Remark
 from quietmark.shot import report
+from quietmark.shot.answer import ShotsAnswer
+from quietmark.shot.disciplines import known_disciplines
 from quietmark.shot.measuring.cutting import cut_shots
-from quietmark.shot.measuring.feedback import WATCHED, Coach, Impact, Shot
+from quietmark.shot.measuring.feedback import Coach, Impact, Shot
 from quietmark.shot.measuring.motion import DEFAULT_MOUNTING
 from quietmark.shot.measuring.prediction import choose_model
 from quietmark.shot.measuring.preparation import Prepared, prepare
-from quietmark.shot.measuring.series import Series, advice, summarise
+from quietmark.shot.measuring.series import summarise
 from quietmark.shot.options import Options
-
-_PREDICTED = (
-    "p_good_before", "p_good_after", "warned", "expected_shot_angle_deg", "expected_score",
-    "score_interval", "reason",
-)  # fmt: skip
-
-
-class ShotsAnswer(Answer):
-    shots: list[Shot]
-    series: list[Series]  # one for each recording
-    _parts: list[report.Part] = PrivateAttr()
-
-    def rows(self) -> list[dict[str, Any]]:
-        several = len(self._parts) > 1
-        rows = [
-            {"series": number} | row if several else row
-            for number, part in enumerate(self._parts, 1)
-            for row in report.feedback_rows(part)
-        ]
-        return report.without_empty_columns(rows)
-
-    def remarks(self) -> list[str]:
-        several = len(self.series) > 1
-        return [
-            f"Series {number}: " * several + sentence
-            for number, series in enumerate(self.series, 1)
-            for sentence in advice(series) + series.remarks
-        ]
-
-    def inputs(self) -> dict[str, list[float]]:
-        return {
-            label: [value for shot in self.shots if (value := getattr(shot, name)) is not None]
-            for name, label in WATCHED.items()
-        }
-
-    def report(self) -> str:
-        return report.render(self._parts, self.model)
 
 
 def analyse(files: Sequence[Path], options: Options, models: Mapping[str, Model]) -> ShotsAnswer:
     parts, used = [], []
-    for number, prepared in enumerate(prepare(files, options, options.targets), 1):
+    recordings = prepare(files, options, options.targets, known_disciplines(models))
+    for number, prepared in enumerate(recordings, 1):
         discipline, motion = prepared.discipline, prepared.motion
         coach = Coach(
             discipline,
@@ -90,21 +54,6 @@ def analyse(files: Sequence[Path], options: Options, models: Mapping[str, Model]
         series=[part.series for part in parts],
     )
     answer._parts = parts
-    return answer
-
-
-def with_predictions_of(stored: Mapping[str, Any], answer: Answer) -> Answer:
-    """An answer made without a model, with what a stored answer's model said of the same shots."""
-    assert isinstance(answer, ShotsAnswer)
-    before = ShotsAnswer.model_validate(stored)
-    if before.model is None or len(before.shots) != len(answer.shots):
-        return answer
-    answer.model = before.model
-    for shot, old in zip(answer.shots, before.shots, strict=True):
-        for name in _PREDICTED:
-            setattr(shot, name, getattr(old, name))
-    for series, old_series in zip(answer.series, before.series, strict=True):
-        series.remarks = old_series.remarks
     return answer
 
 
@@ -138,17 +87,25 @@ def _remarks(prepared: Prepared, coach: Coach, options: Options) -> list[str]:
     if not len(prepared.fired_s):
         return [
             *remarks,
-            "No shot was found: no sudden shock came out of a steady hold. If there were shots, "
-            "list their times with --fired.",
+            Remark(
+                "No shot was found: no sudden shock came out of a steady hold. If there were "
+                "shots, list their times with --fired.",
+                ["fired"],
+            ),
         ]
     if prepared.matching.remark:
         remarks.append(prepared.matching.remark)
     elif not len(prepared.impacts):
-        remarks.append("For accuracy, precision and aiming error, give the impacts with --targets.")
+        remarks.append(
+            Remark(
+                "For accuracy, precision and aiming error, give the impacts with --targets.",
+                ["targets"],
+            )
+        )
     if coach.objection:
         remarks.append(f"Rules and measurements only. {coach.objection}")
     elif prepared.discipline.distance_m is None:
-        remarks.append("For an expected score, give --distance-m.")
+        remarks.append(Remark("For an expected score, give --distance-m.", ["distance_m"]))
     if coach.lacks_skill:
         remarks.append(
             "Before the shot, this model hardly tells a shooter's good holds from the same "
@@ -157,8 +114,11 @@ def _remarks(prepared: Prepared, coach: Coach, options: Options) -> list[str]:
         )
     if prepared.motion.sensor == "IMU" and options.discipline is None and not prepared.simulated:
         remarks.append(
-            "The limits and the target are those of the discipline pistol. For an air pistol or an "
-            "air rifle, whose limits are far tighter, give --discipline."
+            Remark(
+                "The limits and the target are those of the discipline pistol. For an air pistol "
+                "or an air rifle, whose limits are far tighter, give --discipline.",
+                ["discipline"],
+            )
         )
     if prepared.motion.sensor == "IMU" and options.mounting is None:
         remarks.append(

@@ -1,5 +1,9 @@
 # Limits are angles of the barrel, in degrees. At 10 m, 0.01 degrees is 1.75 mm.
 #
+# title          its name on the coach's page
+# distance_m     null where it is shot at several distances
+# top_score      the best ring's value
+# score_step     1 for whole rings, 0.1 for tenths
 # ring_radii_mm  the farthest that a shot's centre may lie, from the best ring outwards
 # good_deg       the farthest that a good shot may lie
 # movement_deg   the standard deviation of pitch above which a hold moves too much
@@ -9,6 +13,7 @@
 
 # The paper's. Its shot angle is the whole cone, so its limit of 0.5 degrees is 0.25 here.
 pistol:
+  title: Pistol, any distance
   distance_m: null
   top_score: 11
   score_step: 1
@@ -20,6 +25,7 @@ pistol:
   resting_dps: 0.25
 
 air-pistol-10m:
+  title: Air pistol, 10 m
   distance_m: 10
   top_score: 10
   score_step: 0.1
@@ -31,6 +37,7 @@ air-pistol-10m:
   resting_dps: 0.25
 
 air-rifle-10m:
+  title: Air rifle, 10 m
   distance_m: 10
   top_score: 10
   score_step: 0.1

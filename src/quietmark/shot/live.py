@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from quietmark.core.model import Model
 from quietmark.errors import Refusal
-from quietmark.shot.disciplines import load_discipline
+from quietmark.shot.disciplines import known_disciplines, load_discipline
 from quietmark.shot.measuring.cutting import (
     AFTER_S,
     HISTORY_S,
@@ -76,7 +76,7 @@ class Lane:
         warn: bool | None = None,
     ) -> None:
         check_rate(rate_hz)
-        limits = load_discipline(discipline, distance_m)
+        limits = load_discipline(discipline, distance_m, known_disciplines(models))
         self.coach = Coach(limits, choose_model(models, limits), "IMU", rate_hz, simulated, warn)
         self._session = ShotCutter(limits)
         self._mounting = mounting_matrix(mounting)
@@ -181,7 +181,7 @@ def judge_one(
 ) -> tuple[Shot, Model | None]:
     """Feedback on one shot's samples, and the model behind it. `warned` is given on request."""
     check_rate(rate_hz)
-    limits = load_discipline(discipline, distance_m)
+    limits = load_discipline(discipline, distance_m, known_disciplines(models))
     coach = Coach(limits, choose_model(models, limits), "IMU", rate_hz, simulated, bool(warn))
     motion = _checked(time_s, gyro_dps, acc_g, mounting_matrix(mounting), -np.inf)
     if len(motion) < 2:

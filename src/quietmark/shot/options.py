@@ -11,25 +11,36 @@ _IMPACTS_HELP = "Where the shots landed: a SIUS or TargetScan export, or a table
 
 class RecordingOptions(Strict):
     fired: Path | None = Field(
-        None, description="A table with fired_s. Without it, shots are found by their shock."
+        None,
+        title="Firing times",
+        description="A table with fired_s. Without it, shots are found by their shock.",
     )
     discipline: str | None = Field(
         None,
-        description="pistol, air-pistol-10m or air-rifle-10m. "
+        description="pistol, air-pistol-10m, air-rifle-10m, or one that the workspace adds. "
         "By default what the file says, or pistol for an IMU.",
     )
     distance_m: float | None = Field(
-        None, ge=1, le=1000, description="The distance to the target, for pistol."
+        None,
+        title="Distance (m)",
+        ge=1,
+        le=1000,
+        description="The distance to the target, for pistol.",
     )
     mounting: str | None = Field(
         None,
+        title="Sensor mounting",
         description="The IMU's axis that points at the target, then the one that points up, "
         "such as -x+z. By default +y+z.",
     )
     shooter: str | None = Field(
-        None, description="The start number, where the file of impacts holds several shooters."
+        None,
+        title="Start number",
+        description="The start number, where the file of impacts holds several shooters.",
     )
-    rate_hz: float | None = Field(None, gt=0, description="For a table without a time column.")
+    rate_hz: float | None = Field(
+        None, title="Sampling rate (Hz)", gt=0, description="For a table without a time column."
+    )
     columns: str | None = Field(
         None,
         max_length=1000,
@@ -39,12 +50,22 @@ class RecordingOptions(Strict):
 
 
 class Options(RecordingOptions):
-    targets: Path | None = Field(None, description=_IMPACTS_HELP)
+    targets: Path | None = Field(None, title="Scores", description=_IMPACTS_HELP)
     warn: bool | None = Field(
         None,
+        title="Warning",
         description="Say in which holds the warning sounds. By default only where the model "
         "tells a shooter's good shots from the same shooter's bad ones.",
     )
+
+
+class StreamOptions(Strict):
+    """Of an IMU's stream. They mean what they do for a file."""
+
+    discipline: str = Field("pistol", max_length=40, description="For an IMU; by default pistol.")
+    distance_m: float | None = Field(None, ge=1, le=1000, description="To an IMU's target.")
+    mounting: str | None = Field(None, max_length=10, description="An IMU's; by default +y+z.")
+    warn: bool | None = Field(None, description="Whether an IMU's warning may sound.")
 
 
 class AddOptions(RecordingOptions):

@@ -6,7 +6,7 @@ from quietmark.core.settings import Strict
 
 
 class Options(Strict):
-    offset_mm: float = Field(0, description="Added to each prediction.")
+    offset_mm: float = Field(0, title="Offset (mm)", description="Added to each prediction.")
 
 
 class AddOptions(Strict):

@@ -4,21 +4,20 @@ A device's file may name a person or a place anywhere, so none is exported: each
 samples anew in the plain form. A prediction that nobody reviewed is no label, and stays behind.
 """
 
-import importlib
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from quietmark.club.errors import Busy, DiskFull
+from quietmark.club.history.attachments import write_attachments
 from quietmark.club.history.records import KeptRecording
 from quietmark.club.history.store import History
 from quietmark.club.history.tables import to_csv
-from quietmark.club.http.uploads import write_attachments
-from quietmark.club.sports import Labels, sport_of
 from quietmark.core.catalogue import all_sports, sport_named
+from quietmark.core.club import Labels, Review, Row
 from quietmark.core.hashing import content_id
 from quietmark.core.settings import parse
 from quietmark.errors import Refusal
@@ -31,15 +30,15 @@ Recordings from a club's Quietmark. In the lab's workspace, run this for each ta
 
 Left out of every recording, as any of it may name a person or a place: the athlete's name (a code
 stands for it), the device's own files with their names and headers, the names of channels, markers
-and comments, other shooters' results, and a clip's sound, location and other tags. A clip's picture
-still shows its skater and the rink.
+and comments, other athletes' results, and a clip's sound, location and other tags. A clip's picture
+still shows its athlete and the place.
 """
 _NO_ATHLETE, _NO_RESULT = "it has no athlete", "it has no result"
+_NO_SPORT = "this service was built without its sport"
 _NO_FILE = "its file is gone"
 _REPEAT = "the same file is in the export from a later upload"
 _UNREADABLE = "it could not be written in the plain form; analyse it again to see why"
 
-Row = dict[str, Any]
 PlainCopy = Callable[..., list[Row]]
 
 
@@ -53,14 +52,23 @@ class Study:
 
 
 def labels_of(recording: KeptRecording) -> Labels | None:
-    details = recording.details
-    return sport_of(recording.task).labels(recording, details.answer) if details else None
+    if not (recording.details and recording.task in all_sports()):
+        return None
+    review = Review(
+        recording.details.answer,
+        recording.options,
+        recording.attachments,
+        recording.mark,
+        recording.summary.guesses if recording.summary else (),
+    )
+    return sport_named(recording.task).club.labels(review)
 
 
-def plain_copy(task: str, files: list[str], options: Mapping[str, Any], into: str) -> list[Row]:
-    """Write a recording into a folder. Each row is for the study's table, with files by name."""
-    write = importlib.import_module(f"{sport_named(task).package}.club.export").plain_copy
-    return write(list(map(Path, files)), parse(sport_named(task).options, options), Path(into))
+def plain_copy(
+    task: str, files: Sequence[Path], options: Mapping[str, Any], into: Path
+) -> list[Row]:
+    sport = sport_named(task)
+    return sport.club.plain_copy(files, parse(sport.options, options), into)
 
 
 def write_study(history: History, folder: Path, copy: PlainCopy = plain_copy) -> Study:
@@ -68,7 +76,7 @@ def write_study(history: History, folder: Path, copy: PlainCopy = plain_copy) ->
     tables: dict[str, list[Row]] = defaultdict(list)
     for entry in history.entries():
         recording = history.recording(entry.id)
-        labels = labels_of(recording) if entry.task in all_sports() else None
+        labels = labels_of(recording)
         if not (entry.athlete_id and labels):
             study.left_out[_why_unlabelled(recording)].append(recording)
         elif not all(path.exists() for path in history.files(entry)):
@@ -91,7 +99,9 @@ def write_study(history: History, folder: Path, copy: PlainCopy = plain_copy) ->
 def _why_unlabelled(recording: KeptRecording) -> str:
     if not recording.athlete_id:
         return _NO_ATHLETE
-    return sport_of(recording.task).lacking if recording.details else _NO_RESULT
+    if recording.task not in all_sports():
+        return _NO_SPORT
+    return sport_named(recording.task).club.lacking if recording.details else _NO_RESULT
 
 
 def _rows(
@@ -112,18 +122,20 @@ def _rows(
     except Refusal:  # whose message may hold a file's name
         shutil.rmtree(folder)
         return []
+    kinds = sport_named(recording.task).add_options.field_kinds()
+    file_columns = {"file", *(name for name in kinds if kinds[name] == "file")}
     for row in rows:
         if "labels" not in row and labels.rows:
             (folder / "labels.csv").write_text(to_csv(labels.rows), encoding="utf-8")
             row["labels"] = "labels.csv"
-        for name in {"file", "labels", "fired"} & row.keys():
+        for name in file_columns & row.keys():
             row[name] = f"{recording.task}/{recording.id}/{row[name]}"
     whose = {"athlete": recording.athlete_id, "date": recording.date}
     return [{"file": row["file"]} | whose | row | labels.options for row in rows]
 
 
 def _readme(study: Study, tables: Mapping[str, list[Row]]) -> str:
-    lines = [_ABOUT, *filter(None, (sport_of(task).export_note for task in tables))]
+    lines = [_ABOUT, *filter(None, (sport_named(task).club.export_note for task in tables))]
     for why, recordings in study.left_out.items():
         lines.append(f"\nLeft out whole, as {why}:")
         lines += [f"    {each.date}  {each.task}  {each.id}" for each in recordings]

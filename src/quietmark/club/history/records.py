@@ -1,13 +1,13 @@
 """What the history holds, as the API shows it."""
 
 import datetime
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from quietmark.core.athletes import athlete_key
-
-Scalar = str | float | int | bool
+from quietmark.core.club import Scalar
 
 
 def _tidy(name: str) -> str:
@@ -23,6 +23,14 @@ Name = Annotated[str, Field(min_length=1, max_length=100), AfterValidator(_tidy)
 class Attachment(NamedTuple):
     name: str
     content: bytes
+
+
+class Identity(NamedTuple):
+    """What some dropped files are."""
+
+    task: str
+    facts: dict[str, Any]
+    tables: dict[str, Path]  # those of them that are tables, by the option that takes each
 
 
 class Athlete(BaseModel):
@@ -54,8 +62,9 @@ class Result(BaseModel):
     summary: ResultSummary
     details: Details
     report: str
-    # Of a result that was put upright: its impacts, for the table that the page had saved.
-    typed_scores: str | None = None
+    needs: list[str] = []  # the options that its remarks ask for
+    # Of a result that was drawn again: new content for tables that the page saved, by their names.
+    new_tables: dict[str, str] = {}
 
 
 class Entry(BaseModel):
@@ -71,13 +80,17 @@ class Entry(BaseModel):
     options: dict[str, Scalar]
     mark: float | None
     problem: str | None = Field(description="Why there is no result.")
+    needs: list[str] | None = Field(
+        description="The options that the problem, or the result's remarks, ask for. It is null "
+        "until this version of Quietmark has analysed the recording."
+    )
     summary: ResultSummary | None
 
 
 class KeptRecording(Entry):
     attachments: dict[str, str] = Field(description="Each table's file name, by its option.")
     details: Details | None
-    is_mirrored: bool | None = Field(None, exclude=True)
+    is_outdated: bool | None = Field(None, exclude=True)
 
 
 class Note(BaseModel):

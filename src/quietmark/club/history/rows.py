@@ -11,7 +11,7 @@ from quietmark.club.history.records import Attachment, Note, Result
 from quietmark.core.athletes import athlete_key
 from quietmark.errors import Refusal
 
-_JSON_COLUMNS = ("files", "facts", "options", "summary", "details")
+_JSON_COLUMNS = ("files", "facts", "options", "needs", "summary", "details")
 
 
 def is_listed(database: sqlite3.Connection, recording_id: str) -> bool:
@@ -23,7 +23,7 @@ def insert(database: sqlite3.Connection, recording_id: str, note: Note) -> None:
     athlete_id = athlete_code(database, note.athlete, note.athlete_id)
     texts = map(json.dumps, (note.files, note.facts, note.options))
     database.execute(
-        "INSERT INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+        "INSERT INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
         (recording_id, athlete_id, note.task, note.date.isoformat(), *texts, note.mark),
     )
     set_attachments(database, recording_id, note.attachments)
@@ -70,6 +70,7 @@ def set_outcome(database: sqlite3.Connection, recording_id: str, outcome: Result
     update(
         database, recording_id, "problem", str(outcome) if isinstance(outcome, Refusal) else None
     )
+    update(database, recording_id, "needs", json.dumps(outcome.needs))
     if isinstance(outcome, Result):
         parts = (outcome.summary.model_dump_json(), outcome.details.model_dump_json())
         database.execute(

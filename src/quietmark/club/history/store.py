@@ -32,9 +32,9 @@ from quietmark.club.history.records import (
     KeptRecording,
     Note,
     Result,
-    Scalar,
 )
 from quietmark.core.athletes import athlete_key
+from quietmark.core.club import Scalar
 from quietmark.errors import Refusal
 
 DATABASE_FILE = "history.sqlite3"
@@ -126,17 +126,19 @@ class History:
             rows.set_attachments(database, recording_id, attachments)
             rows.set_outcome(database, recording_id, outcome)
 
-    def save_upright(self, recording_id: str, result: Result) -> None:
-        """In place of a mirrored result, unless a new analysis has replaced that meanwhile."""
-        query = "SELECT 1 FROM results WHERE recording_id = ? AND is_mirrored"
+    def save_redrawn(self, recording_id: str, result: Result) -> None:
+        """In place of an outdated result, unless a new analysis has replaced that meanwhile."""
+        query = "SELECT 1 FROM results WHERE recording_id = ? AND is_outdated"
         with self._changing(recording_id) as database:
             if database.execute(query, (recording_id,)).fetchone():
                 rows.set_outcome(database, recording_id, result)
-                if result.typed_scores:
-                    database.execute(
-                        "UPDATE attachments SET content = ? WHERE recording_id = ? AND name = ?",
-                        (result.typed_scores.encode(), recording_id, "typed-scores.csv"),
-                    )
+                database.executemany(
+                    "UPDATE attachments SET content = ? WHERE recording_id = ? AND name = ?",
+                    [
+                        (text.encode(), recording_id, name)
+                        for name, text in result.new_tables.items()
+                    ],
+                )
 
     def change(self, recording_id: str, changes: Mapping[str, Any]) -> None:
         """Any of `athlete`, `date` and `mark`."""
@@ -156,9 +158,9 @@ class History:
             guesses=recording.summary.guesses if recording.summary else [],
         )
 
-    def mirrored(self) -> list[str]:
+    def outdated(self) -> list[str]:
         with self._transaction() as database:
-            found = database.execute("SELECT recording_id FROM results WHERE is_mirrored")
+            found = database.execute("SELECT recording_id FROM results WHERE is_outdated")
             return [row["recording_id"] for row in found]
 
     def found(self) -> list[Found]:
@@ -179,7 +181,7 @@ class History:
 
     def recording(self, recording_id: str) -> KeptRecording:
         with self._transaction() as database:
-            query = _ENTRIES.format(more=", details, is_mirrored") + "WHERE recordings.id = ?"
+            query = _ENTRIES.format(more=", details, is_outdated") + "WHERE recordings.id = ?"
             if not (row := database.execute(query, (recording_id,)).fetchone()):
                 raise Missing(GONE.format("recording"))
             names = database.execute(

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from quietmark.club.history.records import Entry
-from quietmark.club.sports import sport_of
+from quietmark.core.catalogue import all_sports
 from quietmark.reports.spreadsheet import inert
 
 
@@ -27,8 +27,9 @@ def to_spreadsheet(rows: Sequence[Mapping[str, Any]]) -> bytes:
 
 def series_title(entry: Entry) -> str:
     """Simulated recordings never share a trend with real ones."""
+    sport = all_sports().get(entry.task)  # the service may have been built without it since
     parts = (
-        sport_of(entry.task).title,
+        sport.title if sport else entry.task,
         entry.summary.series if entry.summary else None,
         "simulated" if entry.facts.get("simulated") else None,
     )

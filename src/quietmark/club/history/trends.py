@@ -18,9 +18,9 @@ _MOST_LABELS = 4
 
 
 @plot_style()
-def render(name: str, entries: list[dict[str, Any]]) -> str:
+def trends_page(name: str, entries: Sequence[Entry]) -> str:
     series = defaultdict(list)
-    for entry in map(Entry.model_validate, reversed(entries)):
+    for entry in reversed(entries):
         if entry.summary and entry.summary.measures:
             row = {"Date": entry.date.isoformat()} | entry.summary.measures
             version = entry.summary.model_version
@@ -32,7 +32,9 @@ def render(name: str, entries: list[dict[str, Any]]) -> str:
 def _section(title: str, rows: Sequence[dict[str, Any]]) -> Section:
     names = dict.fromkeys(name for row in rows for name in row)
     measures = [name for name in names if name not in ("Date", "Model")]
-    columns = ["Date", *measures] + ["Model"] * any(row["Model"] for row in rows)
+    columns = ["Date", *measures]
+    if any(row["Model"] for row in rows):
+        columns.append("Model")
     table = [{name: row.get(name) for name in columns} for row in rows]
     if len(rows) < 2:
         return Section(title, ["A trend takes two recordings or more."], rows=table)

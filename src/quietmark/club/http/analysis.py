@@ -1,16 +1,20 @@
 """What the service holds, and each task's analysis with nothing kept."""
 
+from functools import cache
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from pydantic_core import to_json
 
 from quietmark import __version__
 from quietmark.club import limits
-from quietmark.club.http.uploads import Form, form_schema, read_form, write_attachments
-from quietmark.club.live.protocol import OneShot
-from quietmark.club.sports import sport_of
+from quietmark.club.history.attachments import write_attachments
+from quietmark.club.http.page import view_address
+from quietmark.club.http.uploads import Form, form_schema, read_form
 from quietmark.club.state import TheClub
-from quietmark.core.catalogue import all_sports, sport_named
+from quietmark.core.catalogue import all_sports
+from quietmark.core.club import QuickRoute
+from quietmark.core.sport import Sport
 
 _JSON = "application/json"
 _CARD_FIELDS = {"task", "domain", "profile", "athletes", "examples", "split", "cross_validation"}
@@ -18,13 +22,13 @@ _CARD_FIELDS = {"task", "domain", "profile", "athletes", "examples", "split", "c
 
 def create_router() -> APIRouter:
     router = APIRouter(tags=["Analysis"])
-    if "shot" in all_sports():
-        body = {"content": {_JSON: {"schema": OneShot.model_json_schema()}}, "required": True}
-        router.post("/one-shot", openapi_extra={"requestBody": body})(one_shot)
     router.get("/models")(models)
     router.get("/about")(about)
-    for task in all_sports():
-        _add_task(router, task)
+    for sport in all_sports().values():
+        _described(sport)  # now, so that a Bento whose additions are faulty cannot be built
+        _add_analysis(router, sport)
+        for route in sport.club.quick_routes:
+            _add_quick_route(router, route)
     return router
 
 
@@ -43,41 +47,59 @@ async def about(club: TheClub) -> dict[str, Any]:
         "has_key": club.key is not None,
         "upload_bytes": limits.UPLOAD_BYTES,
         "tasks": [
-            {
-                "name": task,
-                "title": sport_of(task).title,
-                "columns": sport_of(task).columns,
-                "has_sample": task in club.samples,
-                "options": {
-                    name: {
-                        "kind": kind,
-                        "help": sport_named(task).options.model_fields[name].description,
-                    }
-                    for name, kind in sport_named(task).options.field_kinds().items()
-                },
-            }
-            for task in all_sports()
+            _described(sport)
+            | {"has_sample": task in club.samples, "stream": club.hub.kind_of(task)}
+            for task, sport in all_sports().items()
         ],
     }
 
 
-async def one_shot(request: Request) -> Response:
-    """Feedback on one shot, from a few seconds of raw IMU samples."""
-    from quietmark.shot.club.stream import judge_one_shot
+@cache
+def _described(sport: Sport) -> dict[str, Any]:
+    fields, choices = sport.options.model_fields, sport.club.choices()
+    options = {
+        name: {
+            "kind": kind,
+            "label": fields[name].title or name.replace("_", " ").capitalize(),
+            "help": fields[name].description,
+            "choices": choices.get(name),
+        }
+        for name, kind in sport.options.field_kinds().items()
+    }
+    return {
+        "name": sport.name,
+        "title": sport.title,
+        "introduction": sport.club.introduction or sport.summary,
+        "view": view_address(sport),
+        "columns": sport.club.columns,
+        "options": options,
+    }
 
-    # Parsed here, as FastAPI's way takes three times as long, and on the loop, as it is quick.
-    shot = OneShot.model_validate_json(await request.body())
-    return Response(judge_one_shot(shot, request.app.state.club.models), media_type=_JSON)
+
+def _add_quick_route(router: APIRouter, route: QuickRoute) -> None:
+    body = {"content": {_JSON: {"schema": route.body.model_json_schema()}}, "required": True}
+
+    @router.post(
+        f"/{route.path}",
+        name=route.path,
+        description=route.description,
+        openapi_extra={"requestBody": body},
+    )
+    async def answer(request: Request) -> Response:
+        # Parsed here, as FastAPI's way takes three times as long, and on the loop, as it is quick.
+        given = route.body.model_validate_json(await request.body())
+        found = route.answer(given, request.app.state.club.models)
+        return Response(to_json(found, inf_nan_mode="null"), media_type=_JSON)
 
 
-def _add_task(router: APIRouter, task: str) -> None:
-    options = sport_named(task).options
+def _add_analysis(router: APIRouter, sport: Sport) -> None:
+    task, options = sport.name, sport.options
     kinds = options.field_kinds() | {"file": "file"}
 
     @router.post(
-        f"/{sport_named(task).command}",
+        f"/{sport.command}",
         name=task,
-        description=f"{sport_named(task).summary} The answer is what the command prints with `--json`.",
+        description=f"{sport.summary} The answer is what the command prints with `--json`.",
         openapi_extra=form_schema(options.model_json_schema()["properties"], with_files=True),
     )
     def analyse(form: Form, club: TheClub) -> Response:

@@ -7,19 +7,20 @@ from pathlib import Path
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from quietmark import __version__
 from quietmark.club.errors import DISK_FULL, NO_ROOM, explain
-from quietmark.club.http import analysis, athletes, found, live, page, recordings
+from quietmark.club.http import analysis, athletes, found, live, page, previews, recordings
 from quietmark.club.state import open_club
 from quietmark.errors import Refusal
 
 
 class Error(BaseModel):
     error: str
+    needs: list[str] = Field([], description="The options that the remedy asks for, if any.")
 
 
 def create_app(champions: Path) -> FastAPI:
@@ -38,7 +39,7 @@ def create_app(champions: Path) -> FastAPI:
         redoc_url=None,
         responses={"4XX": {"model": Error, "description": "The cause and the remedy"}},
     )
-    history = (recordings.router, found.router, athletes.router)
+    history = (recordings.router, previews.create_router(), found.router, athletes.router)
     for router in (analysis.create_router(), *history, live.router):
         app.include_router(router, prefix="/api")
     app.include_router(page.router, include_in_schema=False)
@@ -60,4 +61,5 @@ async def _refuse(request: Request, error: Exception) -> Response:
         status, message = 507, DISK_FULL
     else:
         status, message = getattr(error, "status", 422), str(error)
-    return JSONResponse({"error": message}, status, headers)
+    needs = {"needs": error.needs} if isinstance(error, Refusal) and error.needs else {}
+    return JSONResponse({"error": message, **needs}, status, headers)

@@ -38,7 +38,7 @@ def delete_athlete(athlete_id: str, club: TheClub) -> None:
 @router.get("/athletes/{athlete_id}/report", **described("text/html"))
 def athlete_report(athlete_id: str, club: TheClub) -> Response:
     name, entries = club.history.athlete(athlete_id).name, club.history.entries(athlete_id)
-    return report_response(club.worker.call("trends", name=name, entries=entries))
+    return report_response(club.worker.call("trends_page", name=name, entries=entries))
 
 
 @router.get("/athletes/{athlete_id}/history.csv", **described("text/csv"))

@@ -21,7 +21,7 @@ def bring_back(recording_id: str, club: TheClub, task: str | None = None) -> Kep
     if task is not None:
         sport_named(task)
     refuse_if_streaming(club, recording_id)
-    return club.desk.bring_back(recording_id, task)
+    return club.recordings.bring_back(recording_id, task)
 
 
 @router.delete("/found/{recording_id}", status_code=204)

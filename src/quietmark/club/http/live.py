@@ -13,8 +13,9 @@ from starlette.websockets import WebSocketState
 
 from quietmark.club import limits
 from quietmark.club.errors import Busy, explain
-from quietmark.club.live.protocol import PACKET, End, Event, Start, Watch
+from quietmark.club.live.protocol import PACKET, End, Start, Watch
 from quietmark.club.state import TheClub
+from quietmark.core.streams import Event
 from quietmark.errors import Refusal
 
 if TYPE_CHECKING:
@@ -101,8 +102,8 @@ async def _listen(socket: WebSocket, hub: "Hub", watcher: "Watcher") -> None:
         if message.type == "watch":
             watcher.stream = message.stream
             watcher.tell(_welcome("stream", stream))
-        elif stream.pulse.state(time.monotonic()) == "live":
-            events = stream.release(stream.pulse.latest_s)
+        elif stream.health.state(time.monotonic()) == "live":
+            events = stream.release(stream.health.latest_s)
             stream.unsent += events
             hub.publish(stream, events)
 
@@ -113,7 +114,7 @@ async def _relay(socket: WebSocket, watcher: "Watcher") -> None:
 
 
 def _welcome(kind: str, stream: "Stream") -> dict[str, Any]:
-    return {"type": kind, **stream.describe(), **stream.sense.about, "results": [*stream.results]}
+    return {"type": kind, **stream.describe(), **stream.adapter.about, "results": [*stream.results]}
 
 
 @contextlib.asynccontextmanager

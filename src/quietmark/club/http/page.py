@@ -1,17 +1,35 @@
 """The page's files, and signing in."""
 
+from pathlib import Path
+
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 
 from quietmark.club.errors import Missing
 from quietmark.club.http.guard import COOKIE, PAGE_FOLDER, cookie_for
 from quietmark.club.state import TheClub
+from quietmark.core.catalogue import all_sports
+from quietmark.core.sport import Sport
 
 router = APIRouter()
 
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_FILES = {path.name: path for path in PAGE_FOLDER.iterdir() if path.suffix in _TYPES}
 _SIGNED_IN_S = 90 * 24 * 3600
+
+
+def _files_in(folder: Path, prefix: str = "") -> dict[str, Path]:
+    return {prefix + path.name: path for path in folder.glob("*") if path.suffix in _TYPES}
+
+
+_FILES = _files_in(PAGE_FOLDER)
+for _sport in all_sports().values():
+    _FILES |= _files_in(_sport.folder / "club" / "page", f"{_sport.name}/")
+
+
+def view_address(sport: Sport) -> str | None:
+    """Of the script by which a sport adds to the page, if it has one."""
+    name = f"{sport.name}/view.js"
+    return f"/page/{name}" if name in _FILES else None
 
 
 @router.get("/")
@@ -19,7 +37,7 @@ async def index() -> Response:
     return FileResponse(PAGE_FOLDER / "index.html")
 
 
-@router.get("/page/{name}")
+@router.get("/page/{name:path}")
 async def page_file(name: str) -> Response:
     if name not in _FILES:
         raise Missing("The page has no such file.")

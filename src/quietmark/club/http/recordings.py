@@ -1,12 +1,10 @@
 """Recordings in the history: adding, reviewing, showing and deleting them."""
 
-import base64
 import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
-from fastapi import Path as InPath
 from pydantic import Field
 
 from quietmark.club.errors import Missing
@@ -19,11 +17,8 @@ from quietmark.club.http.uploads import Form, form_schema, read_form
 from quietmark.club.state import Club, TheClub
 from quietmark.core.catalogue import all_sports, sport_named
 from quietmark.core.settings import Strict, parse
-from quietmark.errors import Refusal
 
 router = APIRouter(tags=["Recordings"])
-
-Seconds = Annotated[float, Query(ge=-1e12, le=1e12)]
 
 
 class Arrival(Strict):
@@ -37,7 +32,7 @@ class RecordingChange(Strict):
 
     athlete: Name | None = None
     date: datetime.date = datetime.date.min
-    mark: float | None = Field(None, ge=-5, le=5, description="The coach's own GOE for a jump.")
+    mark: float | None = Field(None, ge=-5, le=5, description="The coach's own grade.")
 
 
 _ALL_OPTIONS = {
@@ -59,13 +54,15 @@ def add_recording(form: Form, club: TheClub) -> KeptRecording:
         arrival = parse(Arrival, upload.fields)
         if arrival.task is not None:
             sport_named(arrival.task)
-        return club.desk.receive(folder, upload.files, arrival.task, arrival.athlete, arrival.date)
+        return club.recordings.receive(
+            folder, upload.files, arrival.task, arrival.athlete, arrival.date
+        )
 
 
 @router.post("/samples/{task}", status_code=201)
 def add_sample(task: str, club: TheClub) -> KeptRecording:
     """Keep and analyse a copy of the task's bundled, simulated recording."""
-    return club.desk.receive_sample(task, _sample(club, task))
+    return club.recordings.receive_sample(task, _sample(club, task))
 
 
 @router.get("/samples/{task}/stream")
@@ -84,13 +81,13 @@ def list_recordings(
 
 @router.get("/recordings/{recording_id}")
 def get_recording(recording_id: str, club: TheClub) -> KeptRecording:
-    return club.desk.recording(recording_id)
+    return club.recordings.recording(recording_id)
 
 
 @router.patch("/recordings/{recording_id}")
 def change_recording(recording_id: str, change: RecordingChange, club: TheClub) -> KeptRecording:
     club.history.change(recording_id, change.model_dump(mode="json", exclude_unset=True))
-    return club.desk.recording(recording_id)
+    return club.recordings.recording(recording_id)
 
 
 @router.delete("/recordings/{recording_id}", status_code=204)
@@ -107,13 +104,13 @@ def analyse_again(recording_id: str, form: Form, club: TheClub) -> KeptRecording
     kinds = sport_named(club.history.recording(recording_id).task).options.field_kinds()
     if form:
         refuse_if_streaming(club, recording_id)
-    return club.desk.analyse(recording_id, read_form(form, kinds))
+    return club.recordings.analyse(recording_id, read_form(form, kinds))
 
 
 @router.get("/recordings/{recording_id}/report", **described("text/html"))
 def report(recording_id: str, club: TheClub) -> Response:
     """The page that the command writes with `--report`."""
-    return report_response(club.history.report(club.desk.recording(recording_id).id))
+    return report_response(club.history.report(club.recordings.recording(recording_id).id))
 
 
 @router.get("/recordings/{recording_id}/table.csv", **described("text/csv"))
@@ -129,7 +126,7 @@ def table(recording_id: str, club: TheClub) -> Response:
 @router.get("/recordings/{recording_id}/labels.csv", **described("text/csv"))
 def labels(recording_id: str, club: TheClub) -> Response:
     """What the coach confirmed or entered, for `quietmark add --labels`."""
-    found = labels_of(club.desk.recording(recording_id))
+    found = labels_of(club.recordings.recording(recording_id))
     if not (found and found.rows):
         raise Missing("The recording has no table of labels yet.")
     return csv_response(to_csv(found.rows), "labels")
@@ -142,40 +139,7 @@ def columns(recording_id: str, club: TheClub) -> list[dict[str, Any]]:
     return club.worker.call("columns", file=files[0])
 
 
-@router.get("/recordings/{recording_id}/trace")
-def trace(
-    recording_id: str, club: TheClub, start_s: Seconds = -1e12, end_s: Seconds = 1e12
-) -> dict[str, Any]:
-    """A stretch of an EOG recording, for drawing. It is null where it cannot be trusted."""
-    recording, files = _files_of(club, recording_id, "quiet-eye")
-    options = recording.options
-    return club.worker.call("trace", files=files, options=options, start_s=start_s, end_s=end_s)
-
-
-@router.get("/recordings/{recording_id}/frames")
-def frame_times(recording_id: str, club: TheClub) -> list[float]:
-    """The time of each of a clip's frames, in seconds."""
-    return club.worker.call("frame_times", file=_files_of(club, recording_id, "goe")[1][0])
-
-
-@router.get("/recordings/{recording_id}/frames/{number}", **described("image/jpeg"))
-def frame(
-    recording_id: str, number: Annotated[int, InPath(ge=0, le=10**9)], club: TheClub
-) -> Response:
-    picture = club.worker.call(
-        "frame", file=_files_of(club, recording_id, "goe")[1][0], number=number
-    )
-    return Response(base64.b64decode(picture), media_type="image/jpeg")
-
-
 def _sample(club: Club, task: str) -> Path:
     if task not in club.samples:
         raise Missing("This service holds no sample for that task.")
     return club.samples[task]
-
-
-def _files_of(club: Club, recording_id: str, task: str) -> tuple[KeptRecording, list[Path]]:
-    recording = club.history.recording(recording_id)
-    if recording.task != task or task not in all_sports():
-        raise Refusal(f"This is for recordings of the task {task}.")
-    return recording, club.history.files(recording)

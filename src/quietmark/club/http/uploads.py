@@ -3,7 +3,6 @@
 import re
 import shutil
 from collections.abc import AsyncIterator, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +10,9 @@ from fastapi import Depends, Request
 from starlette.datastructures import FormData, UploadFile
 
 from quietmark.club import limits
+from quietmark.club.history.attachments import check_table_size
 from quietmark.club.history.records import Attachment
+from quietmark.club.recordings import Upload
 from quietmark.errors import Refusal
 
 
@@ -21,15 +22,6 @@ async def _form(request: Request) -> AsyncIterator[FormData]:
 
 
 Form = Annotated[FormData, Depends(_form)]
-
-
-@dataclass
-class Upload:
-    files: list[Path] = field(default_factory=list)
-    attachments: dict[str, Attachment] = field(default_factory=dict)
-    fields: dict[str, str] = field(default_factory=dict)
-    # Options that were sent empty, which takes back what was said before.
-    cleared: set[str] = field(default_factory=set)
 
 
 def read_form(form: FormData, kinds: Mapping[str, str], folder: Path | None = None) -> Upload:
@@ -51,20 +43,6 @@ def read_form(form: FormData, kinds: Mapping[str, str], folder: Path | None = No
             check_table_size(name, value.size or 0)
             upload.attachments[name] = Attachment(safe_name(value.filename), value.file.read())
     return upload
-
-
-def check_table_size(name: str, size_bytes: int) -> None:
-    if size_bytes > limits.TABLE_BYTES:
-        raise Refusal(f"{name} is over {limits.TABLE_BYTES // limits.MB} MB. Give a shorter table.")
-
-
-def write_attachments(attachments: Mapping[str, Attachment], folder: Path) -> dict[str, Path]:
-    paths = {}
-    for option, attachment in attachments.items():
-        paths[option] = folder / option / attachment.name
-        paths[option].parent.mkdir()
-        paths[option].write_bytes(attachment.content)
-    return paths
 
 
 def safe_name(given: str | None) -> str:

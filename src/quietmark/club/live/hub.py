@@ -2,23 +2,23 @@
 
 import asyncio
 import contextlib
-import importlib
 import itertools
 import logging
 import time
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Coroutine, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from quietmark.club import limits
 from quietmark.club.errors import Busy
 from quietmark.club.live.keeper import Keeper
-from quietmark.club.live.protocol import Event, Start
-from quietmark.club.live.sense import Sense
+from quietmark.club.live.protocol import Start
 from quietmark.club.live.stream import Stream
 from quietmark.club.recordings import Recordings
 from quietmark.core.catalogue import all_sports
 from quietmark.core.model import Model
+from quietmark.core.settings import Strict
+from quietmark.core.streams import Event
 from quietmark.errors import Refusal
 
 _TICK_S = 0.05
@@ -29,7 +29,6 @@ _UNKEPT = (
     "Ended, but the disk is full. What was written is safe, and the rest follows once there is "
     "room: free some space before Quietmark is stopped."
 )
-_SENSES = {"imu": ("shot", "shot", "ShotSense"), "eog": ("quiet-eye", "quiet_eye", "EyeSense")}
 
 
 @dataclass(eq=False)
@@ -44,41 +43,52 @@ class Watcher:
 
 
 class Hub:
-    def __init__(self, models: Mapping[str, Model], keeper: Keeper, desk: Recordings) -> None:
+    def __init__(self, models: Mapping[str, Model], keeper: Keeper, recordings: Recordings) -> None:
         self.streams: dict[str, Stream] = {}
         self.watchers: set[Watcher] = set()
         self.sensors = 0  # connections, whether or not they have started a stream
-        self._models, self.keeper, self._desk = models, keeper, desk
+        self._models, self.keeper, self._recordings = models, keeper, recordings
         self._chores: set[asyncio.Task[Any]] = set()
         self._farewells: set[asyncio.Task[Any]] = set()
         self._one_analysis = asyncio.Lock()
         # Loaded now, as loading for one lane would hold up the others.
-        self._senses: dict[str, Callable[[Start, Mapping[str, Model]], Sense]] = {
-            kind: getattr(importlib.import_module(f"quietmark.{module}.club.stream"), name)
-            for kind, (task, module, name) in _SENSES.items()
-            if task in all_sports()
+        self._kinds = {
+            kind.name: (task, kind)
+            for task, sport in all_sports().items()
+            if (kind := sport.stream)
         }
+        streamed = {task for task, _ in self._kinds.values()}
         for model in models.values():
-            if any(model.card.task == task for task, _, _ in _SENSES.values()):
+            if model.card.task in streamed:
                 model.load_networks()
 
     def open(self, start: Start) -> Stream:
         """A new stream, or the one that this sensor had before its connection broke."""
+        if start.kind not in self._kinds:
+            raise Refusal(
+                f"This service was built without a task for streams of the kind {start.kind!r}. "
+                f"It takes: {', '.join(self._kinds) or 'none'}."
+            )
+        task, kind = self._kinds[start.kind]
+        settings = self._settings(start, kind.settings)
+        start = start.with_settings(settings)
         if stream := self.streams.get(start.stream):
             if not stream.start.is_same_stream(start):
                 raise Refusal("That stream is open with other settings. Choose a new stream id.")
             return stream
-        if start.kind not in self._senses:
-            raise Refusal(f"This service was built without the task for {start.kind} streams.")
-        sense = self._senses[start.kind](start, self._models)
+        adapter = kind.open(start.rate_hz, start.simulated, settings, self._models)
         for other in list(self.streams.values()):
             if other.start.lane == start.lane and other.connection is None:
                 self.end(other)
         if len(self.streams) >= limits.STREAMS:
             raise Busy(f"{limits.STREAMS} streams are open, which is the limit. End one first.")
-        spool = self.keeper.spool_for(start, sense) if start.athlete else None
-        stream = self.streams[start.stream] = Stream(start, sense, spool, time.monotonic())
+        spool = self.keeper.spool_for(start, task, adapter) if start.athlete else None
+        stream = self.streams[start.stream] = Stream(start, adapter, spool, time.monotonic())
         return stream
+
+    def kind_of(self, task: str) -> str | None:
+        """The kind of stream that this task takes, if any."""
+        return next((name for name, (own, _) in self._kinds.items() if own == task), None)
 
     def is_open(self, stream: Stream) -> bool:
         return self.streams.get(stream.start.stream) is stream
@@ -127,6 +137,13 @@ class Hub:
             if stream.spool:
                 self.keeper.keep(stream.spool, may_return=True)
 
+    def _settings(self, start: Start, own: type[Strict]) -> Strict:
+        """A client may send another kind's settings along, and they are passed over."""
+        known = {name for _, kind in self._kinds.values() for name in kind.settings.model_fields}
+        foreign = known - own.model_fields.keys()
+        sent = start.model_extra or {}
+        return own.model_validate({name: sent[name] for name in sent if name not in foreign})
+
     async def _look_after_disk(self) -> None:
         while True:
             await asyncio.sleep(_DISK_S)
@@ -162,7 +179,7 @@ class Hub:
     async def _analyse(self, recording_id: str) -> None:
         async with self._one_analysis:
             with contextlib.suppress(Refusal, OSError):
-                await asyncio.to_thread(self._desk.analyse, recording_id)
+                await asyncio.to_thread(self._recordings.analyse, recording_id)
 
     def _begin(self, chore: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         task = asyncio.create_task(chore)

@@ -9,9 +9,9 @@ from quietmark.club import limits
 from quietmark.club.history.folders import new_id, recording_folders
 from quietmark.club.history.store import History
 from quietmark.club.live.protocol import Start
-from quietmark.club.live.sense import Sense
 from quietmark.club.live.spool import SAMPLES_FILE, Spool, drop_cut_line
 from quietmark.core.athletes import athlete_key
+from quietmark.core.streams import StreamAdapter
 from quietmark.errors import Refusal
 
 
@@ -36,7 +36,7 @@ class Keeper:
             self._paused[spool.journal.start.stream] = spool
         self._let_go_of_paused()
 
-    def spool_for(self, start: Start, sense: Sense) -> Spool:
+    def spool_for(self, start: Start, task: str, adapter: StreamAdapter) -> Spool:
         """The one that this sensor had before the service stopped, or a new one."""
         spool = self._paused.pop(start.stream, None)
         if spool and self._may_go_on(spool, start):
@@ -46,7 +46,7 @@ class Keeper:
             if spool and spool not in self._unkept:
                 spool.finish()
             folder = self._history.recordings / new_id()
-            spool = Spool.begin(folder, start, sense.task, sense.options, sense.columns)
+            spool = Spool.begin(folder, start, task, dict(adapter.options), adapter.columns)
         self._open.add(spool)
         return spool
 

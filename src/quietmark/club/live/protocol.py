@@ -1,42 +1,40 @@
 """The messages that the service takes. docs/http.md describes them, and the replies."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from quietmark.club import limits
 from quietmark.club.history.records import Name
 from quietmark.core.settings import Strict
-from quietmark.readers.signals import IMU_COLUMNS
+from quietmark.core.streams import PACKET_ROWS, ROW_VALUES
 
-Event = dict[str, Any]
-Row = Annotated[list[float | None], Field(max_length=7)]
+Row = Annotated[list[float | None], Field(max_length=1 + ROW_VALUES)]
 Sequence = Annotated[int, Field(ge=0, le=2**53)]
 
 
-class Sensor(Strict):
-    """The last four are an IMU's, and mean what they do for `quietmark shots`."""
+class Start(Strict):
+    """Any other field is a setting of the sport whose kind of stream this is."""
 
-    rate_hz: float = Field(gt=0)
-    simulated: bool = False
-    discipline: str = Field("pistol", max_length=40)
-    distance_m: float | None = Field(None, ge=1, le=1000)
-    mounting: str | None = Field(None, max_length=10)
-    warn: bool | None = None
+    model_config = ConfigDict(extra="allow")
 
-
-class Start(Sensor):
     type: Literal["start"]
     stream: str = Field(pattern=r"^[\w-]{8,64}$")
     seq: Sequence = 0
-    kind: Literal["imu", "eog"]
-    channels: int = Field(1, ge=1, le=2)
+    kind: str = Field(max_length=40)
+    rate_hz: float = Field(gt=0)
+    simulated: bool = False
     lane: Name = "1"
     athlete: Name | None = None
     series_shots: int = Field(5, ge=2, le=100)
 
+    def with_settings(self, settings: Strict) -> "Start":
+        """With those, defaults and all, in place of the settings that were sent."""
+        return Start(**self.model_dump(include=set(Start.model_fields)), **settings.model_dump())
+
     def is_same_stream(self, other: "Start") -> bool:
-        return self == other.model_copy(update={"seq": self.seq})
+        """An earlier version kept every kind's settings, so only those of both are compared."""
+        own, others = self.model_dump(exclude={"seq"}), other.model_dump(exclude={"seq"})
+        return all(own[name] == others[name] for name in own.keys() & others.keys())
 
 
 class Samples(BaseModel):
@@ -44,7 +42,7 @@ class Samples(BaseModel):
 
     type: Literal["samples"]
     seq: Sequence
-    rows: list[Row] = Field(max_length=limits.PACKET_ROWS)
+    rows: list[Row] = Field(max_length=PACKET_ROWS)
     releases: list[Annotated[float, Field(gt=-1e10, lt=1e10)]] = Field([], max_length=10)
 
 
@@ -57,14 +55,6 @@ class Watch(Strict):
 
     type: Literal["watch", "release"]
     stream: str
-
-
-class OneShot(Sensor):
-    fired_s: float | None = Field(None, description="Without it, the shot is found by its shock.")
-    rows: list[list[float]] = Field(
-        max_length=limits.ONE_SHOT_ROWS,
-        description=f"From 3 s before the shot to 1 s after it: {', '.join(IMU_COLUMNS)}.",
-    )
 
 
 PACKET: TypeAdapter[Samples | End] = TypeAdapter(

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from quietmark.core.streams import ROW_VALUES
 from quietmark.errors import Refusal
 
 State = Literal["waiting", "live", "delayed", "stalled"]
@@ -23,11 +24,16 @@ _LARGEST = 1e10
 
 class SensorHealth:
     def __init__(
-        self, rate_hz: float, frozen_s: float, has_separate_channels: bool = False
+        self,
+        rate_hz: float,
+        frozen_s: float,
+        has_separate_channels: bool = False,
+        watched_values: int = ROW_VALUES,
     ) -> None:
         self.latest_s = -math.inf  # on the sensor's clock
         self._rate_hz, self._frozen_s = rate_hz, frozen_s
         self._has_separate_channels = has_separate_channels
+        self._watched = slice(1, 1 + watched_values)
         self._first_times_s: list[float] = []
         self._last_values: np.ndarray | None = None
         self._changed_s = -math.inf
@@ -77,8 +83,7 @@ class SensorHealth:
                 )
 
     def _moving(self, rows: np.ndarray) -> np.ndarray:
-        # Of an IMU only the gyroscope: it alone says how steady the hold is.
-        time_s, values = rows[:, 0], np.nan_to_num(rows[:, 1:4])
+        time_s, values = rows[:, 0], np.nan_to_num(rows[:, self._watched])
         before = values[:1] + 1 if self._last_values is None else self._last_values
         changed = (values != np.concatenate([before, values[:-1]])).any(axis=1)
         changed_s = np.maximum.accumulate(np.where(changed, time_s, self._changed_s))

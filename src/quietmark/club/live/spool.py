@@ -19,13 +19,14 @@ from quietmark.club import limits
 from quietmark.club.history.folders import flush
 from quietmark.club.history.records import Attachment, Note
 from quietmark.club.history.tables import to_csv
-from quietmark.club.live.protocol import Event, Start
-from quietmark.readers.signals import SIMULATED_TAG
+from quietmark.club.live.protocol import Start
+from quietmark.core.streams import Event
+from quietmark.readers.signals import SIMULATED_TAG, number_lines
 
 SAMPLES_FILE = "live.csv"
 # The journal's name says whether the history has yet to take in what the folder holds.
 OPEN_JOURNAL, PAUSED_JOURNAL = ".stream-open.jsonl", ".stream-paused.jsonl"
-_LONGEST_ROW_BYTES = 200
+_LONGEST_VALUE_BYTES = 28
 
 
 @dataclass
@@ -112,9 +113,7 @@ class Spool:
             if len(self._waiting[SAMPLES_FILE]) > limits.UNWRITTEN_BYTES:
                 rows = rows[:0]
             if len(rows):
-                # JSON has every digit, and is written ten times faster than by `savetxt`.
-                lines = to_json(rows.tolist())[2:-2].replace(b"],[", b"\n")
-                self._waiting[SAMPLES_FILE] += lines + b"\n"
+                self._waiting[SAMPLES_FILE] += number_lines(rows)
             entry = (next_seq, len(rows), releases_s, results)
             self._waiting[OPEN_JOURNAL] += to_json(entry) + b"\n"
             self.journal.add(*entry)
@@ -137,9 +136,9 @@ class Spool:
             for name in self._waiting:
                 flush(self.folder / name)
 
-    def last_rows(self, count: int) -> np.ndarray:
+    def last_rows(self, count: int, width: int) -> np.ndarray:
         with (self.folder / SAMPLES_FILE).open("rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - count * _LONGEST_ROW_BYTES))
+            file.seek(max(0, file.seek(0, os.SEEK_END) - count * width * _LONGEST_VALUE_BYTES))
             lines = [line for line in file.readlines()[1:] if line[:1] in b"-0123456789"]
         return np.array(from_json(b"[[" + b"],[".join(lines[-count:]) + b"]]"), dtype=float)
 

@@ -8,16 +8,14 @@ import numpy as np
 
 from quietmark.club import limits
 from quietmark.club.live.packet_order import PacketOrder
-from quietmark.club.live.protocol import Event, Samples, Start
-from quietmark.club.live.sense import Sense, to_array
+from quietmark.club.live.protocol import Samples, Start
 from quietmark.club.live.sensor_health import LATE_S, SensorHealth, State
 from quietmark.club.live.spool import Spool
+from quietmark.core.streams import Event, StreamAdapter, to_array
 from quietmark.errors import Refusal
 
 _RESULTS_KEPT = 100
 _TRACE_HZ = 100
-# These speak of the present, and mislead once they are old.
-_FLEETING = ("aiming", "timer", "fixation")
 _SEEN_AGAIN_S = 12
 _NO_ROWS = np.empty((0, 0))
 _NO_ROOM = (
@@ -28,10 +26,14 @@ _ROOM = "There is room on the disk again, and the samples are being kept."
 
 
 class Stream:
-    def __init__(self, start: Start, sense: Sense, spool: Spool | None, now_s: float) -> None:
-        self.start, self.sense, self.spool = start, sense, spool
+    def __init__(
+        self, start: Start, adapter: StreamAdapter, spool: Spool | None, now_s: float
+    ) -> None:
+        self.start, self.adapter, self.spool = start, adapter, spool
         self.order: PacketOrder[tuple[np.ndarray, list[float]]] = PacketOrder(start.seq)
-        self.pulse = SensorHealth(start.rate_hz, sense.frozen_s, sense.has_separate_channels)
+        self.health = SensorHealth(
+            start.rate_hz, adapter.frozen_s, adapter.has_separate_channels, adapter.watched_values
+        )
         self.active_s = now_s
         self.connection: object | None = None
         self.rows = self.shots = self._releases = 0
@@ -55,7 +57,7 @@ class Stream:
         }
 
     def take(self, packet: Samples, now_s: float) -> list[Event]:
-        rows = to_array(packet.rows, self.sense.columns)
+        rows = to_array(packet.rows, self.adapter.columns)
         self.order.add(packet.seq, (rows, packet.releases), now_s)
         return self.advance(now_s)
 
@@ -63,12 +65,12 @@ class Stream:
         """What the passing of time completes: packets given up on, and a change of state."""
         self._undrawn = []
         events = self._digest(self.order.due(now_s), now_s)
-        state = self.pulse.state(now_s)
-        timely_s = self.pulse.latest_s - LATE_S if state == "live" else math.inf
+        state = self.health.state(now_s)
+        timely_s = self.health.latest_s - LATE_S if state == "live" else math.inf
         events = [
             event
             for event in events
-            if event["kind"] not in _FLEETING or event["time_s"] >= timely_s
+            if event["kind"] not in self.adapter.fleeting or event["time_s"] >= timely_s
         ]
         if state != self._state:
             self._state = state
@@ -79,7 +81,7 @@ class Stream:
         return events
 
     def release(self, time_s: float) -> list[Event]:
-        events = self._numbered(self.sense.release(time_s))
+        events = self._numbered(self.adapter.release(time_s))
         self._releases += 1
         self._write(_NO_ROWS, [time_s], events)
         return events
@@ -89,15 +91,17 @@ class Stream:
         self._digest(self.order.due(math.inf), now_s)
 
     def finish(self, now_s: float) -> list[Event]:
-        events = self._digest(self.order.due(math.inf), now_s) + self._numbered(self.sense.close())
-        results = [event for event in events if event["kind"] not in _FLEETING]
+        events = self._digest(self.order.due(math.inf), now_s) + self._numbered(
+            self.adapter.close()
+        )
+        results = [event for event in events if event["kind"] not in self.adapter.fleeting]
         return results + self._close_series()
 
     def trace(self) -> list[list[float]]:
         """What the last `advance` took in, thinned for drawing."""
         if not self._undrawn:
             return []
-        rows, self._undrawn = self.sense.trace(np.concatenate(self._undrawn)), []
+        rows, self._undrawn = self.adapter.trace(np.concatenate(self._undrawn)), []
         step = max(1, int(self.start.rate_hz // _TRACE_HZ))
         return rows[(len(rows) - 1) % step :: step].tolist()
 
@@ -107,11 +111,11 @@ class Stream:
             if self.rows + self._releases >= limits.STREAM_ROWS:
                 raise Refusal(f"A stream holds {limits.STREAM_ROWS:,} samples. Start a new one.")
             own: list[Event] = []
-            if len(rows := self.pulse.fresh(rows, now_s)):
+            if len(rows := self.health.fresh(rows, now_s)):
                 self.active_s = now_s
                 self.rows += len(rows)
                 self._undrawn.append(rows)
-                own = self._numbered(self.sense.push(rows))
+                own = self._numbered(self.adapter.push(rows))
             self._write(rows, [], own)
             events += own
             for time_s in releases_s:
@@ -125,7 +129,8 @@ class Stream:
 
     def _go_on_from(self, spool: Spool) -> None:
         """As a stopped service left it. The last seconds are seen again, for a hold in progress."""
-        journal, rows = spool.journal, spool.last_rows(round(_SEEN_AGAIN_S * self.start.rate_hz))
+        journal, count = spool.journal, round(_SEEN_AGAIN_S * self.start.rate_hz)
+        rows = spool.last_rows(count, len(self.adapter.columns))
         self.order.next_seq = max(self.start.seq, journal.next_seq)
         self.rows, self._releases = journal.rows, len(journal.releases_s)
         for event in journal.results:
@@ -133,10 +138,10 @@ class Stream:
             self.shots += event["kind"] == "shot"
             self._series = [*self._series, event["shot"]] if event["kind"] == "shot" else []
         if rows.size:
-            self.sense.push(rows)
-            self.pulse.latest_s = float(rows[-1, 0])
+            self.adapter.push(rows)
+            self.health.latest_s = float(rows[-1, 0])
             for time_s in journal.releases_s[-1:]:  # or the model would find it once more
-                self.sense.release(time_s)
+                self.adapter.release(time_s)
 
     def _numbered(self, events: list[Event]) -> list[Event]:
         """Count the shots, and follow each full series with its summary."""
@@ -155,7 +160,7 @@ class Stream:
         if not self._series:
             return []
         number = math.ceil(self.shots / self.start.series_shots)
-        event = {"kind": "series", "number": number, "text": self.sense.sum_up(self._series)}
+        event = {"kind": "series", "number": number, "text": self.adapter.sum_up(self._series)}
         self._series = []
         self.results.append(event)
         return [event]

@@ -1,4 +1,5 @@
 // Calls the service. A failure is an Error whose message a coach can act on.
+// A refusal's `needs` lists the options that it asks for.
 
 const UNREACHABLE = "Quietmark does not answer. Check that it is running, then try again.";
 
@@ -27,8 +28,8 @@ async function read({ status, response }, type) {
   if (status >= 400) {
     const fault = "Something went wrong inside Quietmark. Its log says what.";
     const isRefusal = response.type === "application/json";
-    const message = isRefusal ? JSON.parse(await response.text()).error : fault;
-    throw Object.assign(new Error(message), { status });
+    const { error, needs = [] } = isRefusal ? JSON.parse(await response.text()) : { error: fault };
+    throw Object.assign(new Error(error), { status, needs });
   }
   if (type === "blob" || status === 204) return response;
   return type === "json" ? JSON.parse(await response.text()) : response.text();

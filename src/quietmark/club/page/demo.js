@@ -6,7 +6,7 @@ const PACKET_MS = 40;
 
 /** Resolves to the stream's id once the service has taken it. */
 export async function playSample(task, signal) {
-  const { start, rows, releases } = await get(`/api/samples/${task}/stream`);
+  const { start, rows, releases } = await get(`/api/samples/${task.name}/stream`);
   signal.throwIfAborted();
   const stream = `demo-${crypto.getRandomValues(new Uint32Array(2)).join("-")}`;
   const socket = openSocket("/api/live");
@@ -31,7 +31,7 @@ export async function playSample(task, signal) {
   }
 
   signal.addEventListener("abort", end);
-  socket.onopen = () => send({ ...start, type: "start", stream, lane: "Demo", warn: true });
+  socket.onopen = () => send({ ...start, ...task.view.live.demo?.settings, type: "start", stream, lane: "Demo" });
   return new Promise((resolve, reject) => {
     socket.onclose = () => {
       clearInterval(timer);

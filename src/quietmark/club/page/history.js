@@ -48,7 +48,7 @@ function exportCard() {
   const card = el(
     "section.card",
     el("h2", "Help the lab train better models"),
-    el("p.quiet", "The export holds the recordings that you scored, confirmed or graded, under codes instead of names. The devices' own files, and a clip's sound and location, stay here. A clip's picture still shows its skater, so ask your athletes first."),
+    el("p.quiet", "The export holds the recordings that you scored, confirmed or graded, under codes instead of names. The devices' own files, and a clip's sound and location, stay here. A clip's picture still shows its athlete, so ask your athletes first."),
     el("div.row", button("Export for the lab", () => status.attempt("Packing…", save, card))),
     leftOut,
     status.node,

@@ -1,12 +1,11 @@
 // One stream as the athlete and the coach see it.
 
 import { badge, button, el, fill } from "./dom.js";
-import { KEPT_S, drawAim, drawEog } from "./moving-trace.js";
+import { KEPT_S } from "./moving-trace.js";
 import { plain } from "./wording.js";
 
-// A chance or a timer that is older than this says nothing about now.
+// An event that is older than this says nothing about now.
 const FRESH_MS = 350;
-const AIM_KEY = "The last 3 s of the aim. The circle is the size of a good shot, around the hold's centre.";
 // Every state but "live": its look, its headline and what to do.
 const STATES = {
   waiting: ["", "Waiting", "The sensor has sent nothing yet."],
@@ -25,15 +24,15 @@ export class Lane {
   #results = el("ul.list", { ariaLive: "polite" });
   #kept = el("p");
 
-  /** `stream` is the service's message of that type. */
-  constructor(stream, tone, onRelease) {
-    Object.assign(this, { stream, tone, state: stream.state });
-    this.release = stream.kind === "eog" && button("Release now", onRelease, { className: "primary" });
+  /** `stream` is the service's message of that type, and `view` its sport's `live`. */
+  constructor(stream, view, tone, onRelease) {
+    Object.assign(this, { stream, view, tone, state: stream.state });
+    this.release = view.takesReleases && button("Release now", onRelease, { className: "primary" });
     stream.results.forEach((event) => this.#note(event));
     const { lane, athlete, simulated, model, notes } = stream;
     this.node = el(
       "div.lane",
-      el("section.card", this.#signal, this.#canvas, this.release || el("p.quiet.small", AIM_KEY)),
+      el("section.card", this.#signal, this.#canvas, this.release, view.legend && el("p.quiet.small", view.legend)),
       el(
         "section.card",
         el("h2", [`Lane ${lane}`, athlete].filter(Boolean).join(" · "), " ", simulated && badge("simulated")),
@@ -51,7 +50,7 @@ export class Lane {
     for (const event of events) {
       if (event.kind === "state") this.state = event.state;
       if (event.kind === "ended") this.#end(event);
-      if (event.kind === "aiming" || event.kind === "timer") this.#latest = { ...event, at: performance.now() };
+      if (event.kind === this.view.follows) this.#latest = { ...event, at: performance.now() };
       if (event.warning) this.tone.sound();
       if (event.text) this.#note(event);
     }
@@ -60,17 +59,15 @@ export class Lane {
   draw() {
     const isLive = this.state === "live";
     const latest = isLive && performance.now() - this.#latest?.at < FRESH_MS ? this.#latest : null;
-    const isImu = this.stream.kind === "imu";
-    const [look, headline, detail] = STATES[this.state] ?? (isImu ? aimSignal : eyeSignal)(latest);
+    const [look, headline, detail] = STATES[this.state] ?? this.view.signal(latest);
     if (this.#signal.textContent !== headline + detail) {
       fill(this.#signal, el("strong", headline), el("span", detail)).className = `signal ${look}`;
     }
     if (this.release) this.release.disabled = !isLive;
     if (this.#drawn === (this.#drawn = [isLive, this.#rows.at(-1), this.#canvas.clientWidth].join())) return;
-    // A trace that stood still would look like a perfect hold.
+    // A trace that stood still would look like a perfectly still athlete.
     const rows = isLive ? this.#rows : [];
-    if (isImu) drawAim(this.#canvas, rows, this.stream.good_deg);
-    else drawEog(this.#canvas, rows, latest?.quiet_s);
+    this.view.draw(this.#canvas, rows, this.stream, latest);
   }
 
   #note({ kind, number, text }) {
@@ -83,15 +80,4 @@ export class Lane {
     this.state = "ended";
     fill(this.#kept, recording && el("a.button.primary", { href: `#/recording/${recording}` }, "Open the full result"));
   }
-}
-
-function aimSignal(latest) {
-  if (!latest) return ["", "Live", "The sensor is sending."];
-  const chance = `${Math.round(100 * latest.p_good)}% chance of a good shot`;
-  return latest.warning ? ["warning", "Lower the pistol", chance] : ["aiming", "Aiming", chance];
-}
-
-function eyeSignal(latest) {
-  if (latest?.quiet_s == null) return ["", "–", "The eye's stillness cannot be told just now."];
-  return [latest.quiet_s >= 0.1 ? "good" : "", `${latest.quiet_s.toFixed(1)} s`, "Quiet Eye"];
 }

@@ -7,8 +7,6 @@ import { Status } from "./status.js";
 import { Tone } from "./tone.js";
 import { watch } from "./watch.js";
 
-const DEMOS = { shot: "Play a simulated pistol", "quiet-eye": "Play a simulated archer" };
-
 export function liveView({ about, signal }) {
   const tone = new Tone();
   const [lost, tabs, stage] = [el("div"), el("div.row.lanes"), el("div")];
@@ -39,7 +37,8 @@ export function liveView({ about, signal }) {
       showTabs(lanes);
     },
     stream(stream) {
-      lane = new Lane(stream, tone, () => send({ type: "release", stream: stream.stream }));
+      const { view } = about.tasks.find((task) => task.stream === stream.kind);
+      lane = new Lane(stream, view.live, tone, () => send({ type: "release", stream: stream.stream }));
       fill(stage, lane.node);
     },
     feedback: (message) => lane.take(message),
@@ -75,7 +74,7 @@ export function liveView({ about, signal }) {
     requestAnimationFrame(animate);
   });
 
-  const demos = about.tasks.filter((task) => task.has_sample && task.name in DEMOS);
+  const demos = about.tasks.filter((task) => task.has_sample && task.stream);
   fill(stage, empty(
     "No sensor is streaming",
     el("p.quiet", "On the computer that the sensor talks to, run one of these. Its lane appears here."),
@@ -88,7 +87,7 @@ export function liveView({ about, signal }) {
     lost,
     tabs,
     stage,
-    el("div.row.fill", demos.map((task) => button(DEMOS[task.name], play(task.name)))),
+    el("div.row.fill", demos.map((task) => button(task.view.live.demo?.label ?? `Play a simulated stream: ${task.title}`, play(task)))),
     status.node,
   ];
 }

@@ -1,11 +1,11 @@
 // Shows the view that the address names.
 
-import { get } from "./api.js";
 import { athleteView, historyView } from "./history.js";
 import { button, el, empty, fill } from "./dom.js";
 import { liveView } from "./live.js";
 import { modelsView } from "./models.js";
 import { recordingView } from "./recording.js";
+import { loadAbout } from "./sports.js";
 import { startView } from "./start.js";
 import { busy, trouble } from "./status.js";
 
@@ -33,7 +33,7 @@ async function show() {
   fill(main, busy("Loading…"));
   let content;
   try {
-    about ??= await get("/api/about");
+    about ??= await loadAbout();
     content = await view({ about, id: encodeURIComponent(id), signal });
   } catch (error) {
     content = empty("This cannot be shown", trouble(error), button("Try again", show));

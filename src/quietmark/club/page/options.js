@@ -2,17 +2,8 @@
 
 import { button, el, field, numberInput } from "./dom.js";
 import { Status } from "./status.js";
-import { labelOf, plain } from "./wording.js";
+import { plain } from "./wording.js";
 
-const CHOICES = {
-  discipline: {
-    pistol: "Pistol, any distance",
-    "air-pistol-10m": "Air pistol, 10 m",
-    "air-rifle-10m": "Air rifle, 10 m",
-  },
-};
-// The fact of the file that lists an option's likely values.
-const SUGGESTED_BY = { channel: "channels", marker: "marker_labels" };
 const YES_OR_NO = { true: "On", false: "Off" };
 
 /** `review` is from recording.js. */
@@ -31,27 +22,27 @@ export function optionsForm(names, review) {
   };
   for (const name of names.filter((each) => review.recording.attachments[each])) {
     const remove = () => status.attempt("Analysing…", () => review.save({ [name]: "" }), form);
-    form.lastChild.prepend(button(`Remove ${labelOf(name).toLowerCase()}`, remove));
+    form.lastChild.prepend(button(`Remove ${review.task.options[name].label.toLowerCase()}`, remove));
   }
   return form;
 }
 
 export function optionField(name, { task, recording }) {
-  const { kind, help } = task.options[name];
+  const { kind, label, help } = task.options[name];
   const value = String(recording.options[name] ?? "");
-  const choices = kind === "boolean" ? YES_OR_NO : CHOICES[name];
+  const choices = kind === "boolean" ? YES_OR_NO : task.options[name].choices;
   if (choices) {
     const option = ([each, text]) => el("option", { value: each, selected: each === value }, text);
     const select = el("select", { name }, [["", "Not given"], ...Object.entries(choices)].map(option));
-    return field(labelOf(name), select, kind === "boolean" && plain(help ?? ""));
+    return field(label, select, kind === "boolean" && plain(help ?? ""));
   }
   const input =
     kind === "file" ? el("input", { name, type: "file" })
     : kind === "string" ? el("input", { name, value, autocapitalize: "none" })
     : numberInput({ name, value });
   const inUse = recording.attachments[name] ? `In use: ${recording.attachments[name]}. ` : "";
-  const suggestions = recording.facts[SUGGESTED_BY[name]] ?? [];
+  const suggestions = recording.facts[task.view.suggestions[name]] ?? [];
   input.setAttribute("list", `${name}-suggestions`);
   const list = el("datalist", { id: `${name}-suggestions` }, suggestions.map((value) => el("option", { value })));
-  return field(labelOf(name), [input, list], inUse + plain(help ?? ""));
+  return field(label, [input, list], inUse + plain(help ?? ""));
 }

@@ -1,29 +1,14 @@
 // One recording: whose it is, what it does not say, the coach's marks, and the result.
 
 import { call, get } from "./api.js";
-import { arrowsEditor } from "./arrows.js";
 import { columnsForm } from "./columns.js";
 import { badge, button, download, el, field, fill } from "./dom.js";
 import { driftNotices } from "./drift.js";
-import { jumpEditor } from "./jump.js";
 import { titleOf } from "./lists.js";
 import { optionsForm } from "./options.js";
 import { loadReport } from "./report.js";
-import { scoresEditor } from "./scores.js";
 import { Status, busy } from "./status.js";
-import { day, optionsNamedIn, plain } from "./wording.js";
-
-// Each editor, and the options that it sets. It returns its `node` and a `refresh()`.
-const EDITORS = {
-  "quiet-eye": [arrowsEditor, ["releases"]],
-  shot: [scoresEditor, ["targets"]],
-  goe: [jumpEditor, ["takeoff_s", "landing_s"]],
-};
-
-const QUESTIONS = {
-  shot: ["discipline", "Which discipline is this?", "The sensor cannot tell, and an air gun's limits and rings are far tighter than a pistol's. Until you say, it is judged as a pistol."],
-  goe: ["element", "Which jump is this?", "A grade and the lab's training both depend on it."],
-};
+import { day, plain } from "./wording.js";
 
 /** The recording as the service has it, and the ways to change it. */
 class Review {
@@ -58,12 +43,12 @@ export async function recordingView({ about, id, signal }) {
   const paths = [`/api/recordings/${id}`, "/api/athletes", "/api/drift"];
   const [recording, athletes, drift] = await Promise.all(paths.map((path) => get(path)));
   const review = new Review(recording, about);
-  if (review.task && !recording.details && !recording.problem) {
+  if (review.task && !recording.details && !(recording.problem && recording.needs)) {
     // On a full disk this fails, and the page must still offer to delete.
     await review.save({}).catch((error) => (recording.problem = error.message));
   }
 
-  const [makeEditor, edited = []] = (review.task && EDITORS[recording.task]) ?? [];
+  const { make: makeEditor, sets: edited = [] } = review.task?.view.editor ?? {};
   const [actions, questions, marking] = [el("div.row.no-print"), el("div.no-print"), el("div.no-print")];
   const report = el("section.card.report.result", busy("Drawing…"));
   const settings = el("details.card.no-print");
@@ -72,11 +57,11 @@ export async function recordingView({ about, id, signal }) {
   review.onResult = () => {
     const { details, problem } = review.recording;
     const known = Object.keys(review.task?.options ?? {});
-    const named = optionsNamedIn(problem ? [problem] : (details?.remarks ?? []));
-    if (details || named.some((name) => edited.includes(name))) editor ??= makeEditor?.(review, signal);
+    const needs = review.recording.needs ?? [];
+    if (details || needs.some((name) => edited.includes(name))) editor ??= makeEditor?.(review, signal);
     editor?.refresh();
     if (editor && !marking.firstChild) fill(marking, editor.node);
-    const asked = named.filter((name) => known.includes(name) && !edited.includes(name));
+    const asked = needs.filter((name) => known.includes(name) && !edited.includes(name));
     fill(questions, problem ? problemCard(problem, asked, review) : openQuestion(review));
     fill(actions, details && [button("Print", () => print()), download("Download CSV", `${review.path}/table.csv`)]);
     report.hidden = !details;
@@ -103,7 +88,7 @@ function heading({ task, files, facts }, about) {
   const parts = [
     files.map((file) => file.split("/").pop()).join(", "),
     facts.duration_s && `${Math.round(facts.duration_s)} s`,
-    facts.rate_hz && `${Math.round(facts.rate_hz)} ${facts.kind === "video" ? "frames a second" : "Hz"}`,
+    facts.rate_hz && `${Math.round(facts.rate_hz)} ${facts.frames ? "frames a second" : "Hz"}`,
   ];
   return el(
     "div",
@@ -116,7 +101,7 @@ function problemCard(problem, asked, review) {
   const others = asked.filter((name) => name !== "columns");
   return el(
     "section.card.asking",
-    el("h2", optionsNamedIn([problem]).length ? "The file does not say everything" : "There is no result"),
+    el("h2", review.recording.needs?.length ? "The file does not say everything" : "There is no result"),
     el("p", { role: "alert" }, plain(problem)),
     asked.includes("columns") && columnsForm(review),
     others.length > 0 && optionsForm(others, review),
@@ -125,10 +110,8 @@ function problemCard(problem, asked, review) {
 
 /** What the file cannot say, and the result would otherwise rest on a default for. */
 function openQuestion(review) {
-  const { task, details, options, facts } = review.recording;
-  const [name, title, why] = QUESTIONS[task] ?? [];
-  const isOpen = details && review.task && name && !options[name] && !facts.simulated && facts.kind !== "aim";
-  return isOpen && el("section.card.asking", el("h2", title), el("p", why), optionsForm([name], review));
+  const asked = review.recording.details && review.task?.view.question(review.recording);
+  return asked && el("section.card.asking", el("h2", asked.title), el("p", asked.why), optionsForm([asked.option], review));
 }
 
 function owner(review, athletes) {

@@ -7,12 +7,6 @@ import { foundNotice } from "./found.js";
 import { recordingList } from "./lists.js";
 import { Status } from "./status.js";
 
-const ABOUT_TASK = {
-  "quiet-eye": "How long an archer's eye is still before each release, from an EOG recording.",
-  shot: "Hold, trigger and group, from a motion sensor on the gun or a SCATT trace.",
-  goe: "A skating jump's air time, height and Grade of Execution, from a video clip.",
-};
-
 export async function startView({ about, signal }) {
   const paths = ["/api/recordings?most=5", "/api/drift", "/api/found"];
   const [recent, drift, found] = await Promise.all(paths.map((path) => get(path)));
@@ -90,7 +84,7 @@ function taskTile(task, open) {
     "section.card",
     { ariaLabel: task.title },
     el("h2", task.title),
-    el("p.quiet", ABOUT_TASK[task.name]),
+    el("p.quiet", task.introduction),
     task.has_sample && button("Try a simulated one", trySample),
     status.node,
   );

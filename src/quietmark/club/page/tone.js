@@ -1,4 +1,4 @@
-// The tone that says "lower the pistol". A browser allows sound only after a tap.
+// The tone that a live warning sounds. A browser allows sound only after a tap.
 
 const PITCH_HZ = 880;
 // A little longer than from one warning to the next, so that they join up.

@@ -1,47 +1,23 @@
 // A coach's words for what the command line says with options.
 
-const LABELS = {
-  channel: "EOG channel",
-  check_releases: "Check the releases",
-  columns: "Columns",
-  discipline: "Discipline",
-  distance_m: "Distance (m)",
-  element: "Jump",
-  fired: "Firing times",
-  height_m: "Height (m)",
-  landing_s: "Landing (s)",
-  landing_speed_ms: "Landing speed (m/s)",
-  marker: "Release marker",
-  mounting: "Sensor mounting",
-  rate_hz: "Sampling rate (Hz)",
-  releases: "Releases",
-  shooter: "Start number",
-  slow_motion: "Slow motion",
-  takeoff_s: "Take-off (s)",
-  targets: "Scores",
-  warn: "Warning",
-};
-const OPTION = /(?<![\w-])--(?:no-)?([a-z]+(?:-[a-z]+)*)(?: NAME\S*[^\s.])?/g;
+// By an option's flag, and by a phrase that a sport rewords. The sports fill both.
+const labels = new Map();
+const rewordings = new Map();
+const FLAG = /(?<![\w-])--(?:no-)?([a-z]+(?:-[a-z]+)*)(?: NAME\S*[^\s.])?/g;
 // What only someone at a terminal can follow.
 const COMMAND_SENTENCE = /(^|(?<=\.) )[^.`]*(`[^`]*`[^.`]*)+\./g;
 
-export function labelOf(option) {
-  return LABELS[option] ?? option.replaceAll("_", " ");
+export function learnWords({ options, view }) {
+  Object.entries(options).forEach(([name, { label }]) => labels.set(name.replaceAll("_", "-"), label));
+  Object.entries(view.rewordings).forEach((pair) => rewordings.set(...pair));
 }
 
+/** For reading only. Which options a message asks for is in its `needs`. */
 export function plain(text) {
+  for (const [phrase, instead] of rewordings) text = text.replaceAll(phrase, instead);
   return text
-    .replace(/Give --releases in seconds(.*?); if these are right, --no-/, "Give them in seconds$1; if these are right, turn off --")
-    .replace(/give --releases/g, "mark the releases on the trace")
-    .replace(/a qe_onset_s column in the --releases table/, "dragging the line on the trace")
     .replace(COMMAND_SENTENCE, "")
-    .replace(OPTION, (_, name) => `“${labelOf(name.replaceAll("-", "_"))}”`);
-}
-
-/** The options that some messages ask for. */
-export function optionsNamedIn(texts) {
-  const names = [...texts.join(" ").matchAll(OPTION)].map(([, name]) => name.replaceAll("-", "_"));
-  return [...new Set(names)];
+    .replace(FLAG, (_, flag) => `“${labels.get(flag) ?? flag.replaceAll("-", " ")}”`);
 }
 
 export function day(isoDate) {

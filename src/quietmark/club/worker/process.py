@@ -4,24 +4,30 @@ A decoder that crashes or hangs on a damaged file takes only that process with i
 """
 
 import contextlib
+import gc
+import importlib
+import multiprocessing
 import os
-import subprocess
 import sys
 import threading
+from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import from_json, to_json
+import pebble
+import psutil
 
 from quietmark.club import limits
-from quietmark.club.errors import DISK_FULL, Busy, DiskFull
-from quietmark.core.catalogue import PACKAGE_FOLDER
+from quietmark.club.errors import DISK_FULL, NO_ROOM, Busy, DiskFull
 from quietmark.errors import Refusal
+from quietmark.processes import end_with, is_alive
 
-# pandas would load pyarrow wherever the lab has installed it: 35 MB that the club does not use.
-_MAIN = (
-    "import sys; sys.modules['pyarrow'] = None; from quietmark.club.worker.jobs import main; main()"
-)
+# The server names the jobs and never imports them, as they load pandas and every reader.
+_JOBS = "quietmark.club.worker.jobs"
+_STOPPING = "Quietmark is stopping. Try again once it has started."
+_NICENESS = 10
+# Memory that a large file took is not all handed back, so past this the process is replaced.
+_BLOATED_BYTES = 230 * limits.MB
 _FRUGAL = {
     # glibc then hands a clip's frames back to the system as soon as they are freed.
     "MALLOC_ARENA_MAX": "1",
@@ -32,79 +38,96 @@ _FRUGAL = {
 
 
 class Worker:
-    """One job at a time, each a function of `jobs.py`, as a line of JSON each way."""
+    """One job at a time, each a function of `jobs.py`."""
 
     def __init__(self, champions: Path) -> None:
         self._champions = champions
         self._turn = threading.Lock()
         self._places = threading.Semaphore(limits.WAITING_JOBS)
         self._is_closed = False
-        self._process = self._start()
+        os.environ.update(_FRUGAL)  # read by a process as it starts, so not by this one
+        self._start()
 
     def call(self, job: str, **arguments: Any) -> Any:
         if not self._places.acquire(blocking=False):
             raise Busy("Many recordings are waiting. Try again in a minute.")
         try:
             with self._turn:
-                reply = self._exchange(to_json([job, arguments]) + b"\n")
+                return self._run(job, arguments)
+        except MemoryError:
+            message = "The recording does not fit in memory. Give a shorter stretch of it."
+            raise Refusal(message) from None
+        except OSError as error:
+            if error.errno in NO_ROOM:
+                raise DiskFull(DISK_FULL) from error
+            raise RuntimeError(f"The job {job} failed.") from error
         finally:
             self._places.release()
-        if "refusal" in reply:
-            raise Refusal(reply["refusal"])
-        if "disk_is_full" in reply:
-            raise DiskFull(DISK_FULL)
-        if "fault" in reply:
-            raise RuntimeError(f"The job {job} failed; its trace is above.")
-        return reply["value"]
 
     def close(self) -> None:
         self._is_closed = True
-        self._process.kill()
+        if process := self._process():
+            process.kill()  # which ends a job that is under way
         with self._turn:
-            self._bury()
+            self._stop()
 
-    def _exchange(self, request: bytes) -> dict[str, Any]:
-        if self._process.poll() is not None:
-            self._restart()
-        process = self._process
-        assert process.stdin and process.stdout
-        deadline = threading.Timer(limits.JOB_S, process.kill)
-        deadline.start()
+    def _run(self, job: str, arguments: dict[str, Any]) -> Any:
+        self._replace_if_unfit()
+        if self._is_closed:
+            raise Busy(_STOPPING)
         try:
-            process.stdin.write(request)
-            process.stdin.flush()
-            reply = from_json(process.stdout.readline())
-        except (OSError, ValueError):
-            self._restart()
+            return self._pool.schedule(_do, (job, arguments), timeout=limits.JOB_S).result()
+        except (TimeoutError, pebble.ProcessExpired, BrokenProcessPool):
+            if self._is_closed:
+                raise Busy(_STOPPING) from None
             raise Refusal(
                 f"The analysis broke off, or took over {limits.JOB_S} s. "
                 "Export the recording again, or a shorter stretch of it."
             ) from None
         finally:
-            deadline.cancel()
-        if reply["is_bloated"]:
-            self._restart()
-        return reply
+            self._replace_if_unfit()
 
-    def _restart(self) -> None:
-        if self._is_closed:
-            raise Busy("Quietmark is stopping. Try again once it has started.")
-        self._process.kill()
-        self._bury()
-        self._process = self._start()
+    def _replace_if_unfit(self) -> None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if (process := self._process()) and process.memory_info().rss < _BLOATED_BYTES:
+                return
+        if not self._is_closed:
+            self._stop()
+            self._start()
 
-    def _bury(self) -> None:
-        with contextlib.suppress(OSError):
-            self._process.communicate()
+    def _process(self) -> psutil.Process | None:
+        """The pool's first, once it is ready; None if it has ended."""
+        with contextlib.suppress(psutil.NoSuchProcess, pebble.ProcessExpired, BrokenProcessPool):
+            if is_alive(process := psutil.Process(self._pid.result())):
+                return process
+        return None
 
-    def _start(self) -> "subprocess.Popen[bytes]":
-        # A Bento's own copy of Quietmark is on no path that a new interpreter knows.
-        paths = [str(PACKAGE_FOLDER.parent), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
-        return subprocess.Popen(
-            [sys.executable, "-P", "-c", _MAIN, self._champions],
-            env=os.environ | _FRUGAL | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            # Out of Ctrl+C's reach, but in the same session: Linux weighs niceness within one.
-            process_group=0,
+    def _start(self) -> None:
+        self._pool = pebble.ProcessPool(
+            max_workers=1,
+            initializer=_prepare,
+            initargs=[self._champions],
+            context=multiprocessing.get_context("spawn"),  # a fork would copy the server's locks
         )
+        self._pid = self._pool.schedule(os.getpid)
+
+    def _stop(self) -> None:
+        self._pool.stop()
+        self._pool.join()
+
+
+def _prepare(champions: Path) -> None:
+    # pandas would load pyarrow wherever the lab has installed it: 35 MB that the club does not use.
+    sys.modules["pyarrow"] = None  # type: ignore[assignment]
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+    end_with(os.getppid())
+    importlib.import_module(_JOBS).load(champions)
+    gc.freeze()
+
+
+def _do(job: str, arguments: dict[str, Any]) -> Any:
+    try:
+        return getattr(importlib.import_module(_JOBS), job)(**arguments)
+    finally:
+        gc.collect()  # a plot is a knot of references

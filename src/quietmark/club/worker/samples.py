@@ -6,38 +6,47 @@ from typing import Any
 
 import pandas as pd
 
-from quietmark.club.sports import sport_of
 from quietmark.core.catalogue import sport_named
 from quietmark.core.recording import Recording
-from quietmark.feed.files import read_replay
+from quietmark.core.settings import Strict
+from quietmark.core.streams import FileReading
+from quietmark.errors import Refusal
 
 
-def unpack(task: str, sample: str, into: str) -> dict[str, Any]:
+def unpack_sample(task: str, sample: Path, into: Path) -> dict[str, Any]:
     """Copy the device's files into a folder, with what a coach would know about them."""
-    recording = Recording.open(Path(sample))
-    tables = {}
-    for option, (name, columns) in sport_of(task).sample_tables.items():
-        table = pd.read_csv(recording.labels(name))
-        tables[option] = table[columns or table.columns].to_csv(index=False)
+    recording = Recording.open(sample)
     return {
-        "files": [shutil.copy(path, into) for path in recording.files],
-        "options": _options(task, recording),
-        "tables": tables,
+        "files": [Path(shutil.copy(path, into)) for path in recording.files],
+        "options": _details(recording, sport_named(task).options),
+        "tables": {
+            option: table.to_csv(index=False) for option, table in _tables(task, recording).items()
+        },
     }
 
 
-def stream(task: str, sample: str) -> dict[str, Any]:
+def sample_stream(task: str, sample: Path) -> dict[str, Any]:
     """What the page needs in order to play a sample as a live stream."""
-    recording = Recording.open(Path(sample))
-    shots = recording.labels("shots")
-    replay = read_replay(recording.files, releases=shots if shots.exists() else None)
+    sport, recording = sport_named(task), Recording.open(sample)
+    if not (kind := sport.stream):
+        raise Refusal(f"A recording for {sport.title} cannot be played as a stream.")
+    recorded = kind.read_file(recording.files, FileReading())
+    releases = _tables(task, recording).get("releases")
     return {
-        "start": replay.start | _options(task, recording),
-        "rows": replay.rows.tolist(),
-        "releases": replay.releases_s,
+        "start": kind.start_for(recorded) | _details(recording, kind.settings),
+        "rows": recorded.rows.tolist(),
+        "releases": [] if releases is None else sorted(releases["release_s"].tolist()),
     }
 
 
-def _options(task: str, recording: Recording) -> dict[str, Any]:
-    known = sport_named(task).options.model_fields
-    return {name: value for name, value in recording.about.details.items() if name in known}
+def _tables(task: str, recording: Recording) -> dict[str, pd.DataFrame]:
+    tables = {}
+    for option, (name, columns) in sport_named(task).club.sample_tables.items():
+        table = pd.read_csv(recording.labels(name))
+        tables[option] = table[columns or table.columns]
+    return tables
+
+
+def _details(recording: Recording, wanted: type[Strict]) -> dict[str, Any]:
+    details = recording.about.details
+    return {name: value for name, value in details.items() if name in wanted.model_fields}

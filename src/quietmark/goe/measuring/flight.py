@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from quietmark.errors import Refusal
+from quietmark.errors import Refusal, Remark
 from quietmark.readers.skating.video import Clip
 
 GRAVITY_MS2 = 9.81
@@ -34,15 +34,17 @@ class Flight:
     def objection(self) -> str | None:
         """Why no skater can have jumped like this, if that is so."""
         if self.air_time_s > LONGEST_AIR_S:
-            return (
+            return Remark(
                 f"The marks are {self.air_time_s:.2f} s apart, longer than a skater stays in the "
                 "air. If the clip is slowed down, say by how much with --slow-motion (4 for "
-                "120 fps played at 30); otherwise check the marks."
+                "120 fps played at 30); otherwise check the marks.",
+                ["slow_motion"],
             )
         if self.air_time_s < max(SHORTEST_AIR_S, 2 * self.error_s):
-            return (
+            return Remark(
                 f"The marks are {self.air_time_s:.2f} s apart, too short for a jump at this frame "
-                "rate. Check the marks and --slow-motion."
+                "rate. Check the marks and --slow-motion.",
+                ["slow_motion"],
             )
         return None
 

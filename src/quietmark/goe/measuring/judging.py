@@ -1,10 +1,12 @@
 """From a clip to a model's opinion of it, or to the reason why it has none."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from quietmark.core.model import Predictor
+from quietmark.errors import Remark, needs_of
 from quietmark.goe.measuring import prediction
 from quietmark.goe.measuring.flight import missing_footage
 from quietmark.goe.measuring.picture_sampling import Sampling, boxes_of, moments_s, pictures
@@ -27,6 +29,10 @@ _RIVAL_SHARE = 0.7
 class Declined(Exception):
     """The model gives no grade. The message says why; what needs no model is still given."""
 
+    def __init__(self, message: str, needs: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.remark = Remark(message, needs or needs_of([message]))
+
 
 @dataclass(frozen=True)
 class Opinion:
@@ -44,10 +50,15 @@ def look(
     if takeoff_s is not None:
         return takeoff_s, scan_window(clip, takeoff_s, slow_motion)
     if not model.settings["finds_takeoff"]:
-        raise Declined("This model does not find take-offs reliably. Mark it with --takeoff-s.")
+        raise Declined(
+            "This model does not find take-offs reliably. Mark it with --takeoff-s.",
+            needs=["takeoff_s"],
+        )
     if clip.duration_s / slow_motion > LONGEST_SEARCH_S:
         raise Declined(
-            f"The clip lasts over {LONGEST_SEARCH_S} s. Mark the jump with --takeoff-s, or trim it."
+            f"The clip lasts over {LONGEST_SEARCH_S} s. "
+            "Mark the jump with --takeoff-s, or trim it.",
+            needs=["takeoff_s"],
         )
     time_s = np.arange(0, clip.duration_s, slow_motion / SCAN_HZ)
     frames = read_frames(clip, time_s, SCAN_PX)
@@ -62,7 +73,8 @@ def look(
         first_s, second_s = sorted(time_s[[best, int(rivals.argmax())]])
         raise Declined(
             f"There may be a jump at {first_s:.1f} s and at {second_s:.1f} s. "
-            "Choose one with --takeoff-s."
+            "Choose one with --takeoff-s.",
+            needs=["takeoff_s"],
         )
     near = slice(max(0, best - 1), best + 2)
     return float(np.average(time_s[near], weights=evidence[near].clip(1e-6))), window

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from quietmark.core.model import Predictor
+from quietmark.errors import Remark
 from quietmark.goe.measuring.picture_sampling import Sampling, moments_s
 from quietmark.goe.measuring.scanning import SCAN_HZ, TAKEOFF_SCAN
 from quietmark.goe.measuring.tracking import OUTLINE_PX
@@ -117,8 +118,9 @@ def objection(model: Predictor, novel: float, evidence: float) -> str | None:
             "add graded clips like this one and train again."
         )
     if evidence < model.settings["least_evidence"]:
-        return (
+        return Remark(
             "The model sees no jump like those that it learnt from. Check --takeoff-s, and give "
-            "--slow-motion if the clip is slowed down."
+            "--slow-motion if the clip is slowed down.",
+            ["takeoff_s", "slow_motion"],
         )
     return None

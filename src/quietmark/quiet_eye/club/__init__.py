@@ -1,1 +1,64 @@
-"""What the club's service needs of this sport."""
+"""Quiet Eye at the club: its files, its trend, its labels and the trace that a coach marks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from quietmark.core.club import (
+    TIME_COLUMNS,
+    AnswerJson,
+    ClubSide,
+    Labels,
+    Review,
+    Row,
+    TrendPoint,
+    mean_of,
+)
+from quietmark.quiet_eye.club.previews import TRACE
+from quietmark.quiet_eye.options import Options
+
+
+class QuietEyeClub(ClubSide):
+    introduction = "How long an archer's eye is still before each release, from an EOG recording."
+    kinds = ("eog", "signals")
+    tables = {"release_s": "releases"}
+    columns = TIME_COLUMNS | {
+        "heog": "EOG (horizontal)",
+        "veog": "EOG (vertical)",
+        "release": "Release switch",
+    }
+    sample_tables = {"releases": ("shots", ["release_s"])}
+    lacking = "no arrow is confirmed"
+    previews = (TRACE,)
+
+    def trend_point(self, answer: AnswerJson) -> TrendPoint:
+        return TrendPoint(
+            {
+                "Median Quiet Eye (ms)": answer["session"] and answer["session"]["median_ms"],
+                "Mean score": mean_of(shot.get("score") for shot in answer["shots"]),
+            }
+        )
+
+    def guesses(self, answer: AnswerJson) -> list[float]:
+        if answer["releases_from"] != "model":
+            return []
+        return [round(shot["release_s"], 3) for shot in answer["shots"]]
+
+    def labels(self, review: Review) -> Labels | None:
+        """Confirmed arrows in full; of the others, only a release that is no model's guess."""
+        shots, guesses, rows = review.answer["shots"], set(review.guesses), []
+        if not any(shot["corrected"] for shot in shots):
+            return None
+        for shot in shots:
+            if shot["corrected"]:
+                rows.append({"release_s": shot["release_s"], "qe_onset_s": shot["onset_s"]})
+            elif round(shot["release_s"], 3) not in guesses:
+                rows.append({"release_s": shot["release_s"], "qe_onset_s": None})
+        return Labels(rows)
+
+    def plain_copy(self, files: Sequence[Path], options: Options, folder: Path) -> list[Row]:
+        from quietmark.quiet_eye.club.export import plain_copy
+
+        return plain_copy(files, options, folder)
+
+
+CLUB = QuietEyeClub()

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from quietmark.core.intervals import without_bounces
-from quietmark.errors import Refusal
+from quietmark.errors import Refusal, Remark, joined
 from quietmark.quiet_eye.measuring.quiet_periods import BOUNCE_S
 from quietmark.quiet_eye.measuring.trace import TRACE_HZ, Trace
 
@@ -24,8 +24,9 @@ _SPAN, _STEP, _THINNING = 30, 4, 2  # in samples of the trace
 _MOST_RELEASES, _MOST_MOMENTS = 400, 20_000
 _RESTLESS_SHARE = 0.25
 _LONGEST_BOUNCING_S, _QUICKEST_TRIALS_S = 0.05, 0.7
-_REMEDY = (
-    "Give --releases in seconds on the recording's clock; if these are right, --no-check-releases."
+_REMEDY = Remark(
+    "Give --releases in seconds on the recording's clock; if these are right, --no-check-releases.",
+    needs=["releases", "check_releases"],
 )
 
 
@@ -72,7 +73,8 @@ def check_releases(trace: Trace, release_s: np.ndarray) -> list[str]:
     if _are_minutes(signs, given_s, min(still_here, jolt_here)):
         raise Refusal(
             f"The releases look like minutes: as seconds, all would fall in the "
-            f"recording's first {given_s[-1] - trace.start_s:.1f} s. {_REMEDY}"
+            f"recording's first {given_s[-1] - trace.start_s:.1f} s. {_REMEDY}",
+            _REMEDY.needs,
         )
 
     shifts_s = np.arange(-FARTHEST_SHIFT_S, FARTHEST_SHIFT_S, 0.04)
@@ -93,7 +95,7 @@ def check_releases(trace: Trace, release_s: np.ndarray) -> list[str]:
     )
     if 0 < shift_s < LATEST_BLOW_S:
         return [f"{finding} If that is the true release, the Quiet Eye is that much longer."]
-    raise Refusal(f"{finding} {_REMEDY}")
+    raise Refusal(joined(finding, _REMEDY))
 
 
 def _are_minutes(signs: _Signs, release_s: np.ndarray, chance_as_seconds: float) -> bool:

@@ -43,7 +43,8 @@ def open_recording(files: Sequence[Path], options: ReadingOptions) -> EogRecordi
     if len(recording.channels) > MAX_CHANNELS:
         raise Refusal(
             f"{path.name} has the channels {listed(recording.channels)}. "
-            "Name the EOG, or a horizontal and a vertical one, with --channel NAME[,NAME]."
+            "Name the EOG, or a horizontal and a vertical one, with --channel NAME[,NAME].",
+            needs=["channel"],
         )
     check_rate(recording.rate_hz)
     if recording.duration_s < SHORTEST_S:
@@ -116,6 +117,13 @@ def _resample(channel: np.ndarray, rate_hz: float, at: np.ndarray) -> np.ndarray
     return b + part * (
         c - a / 3 - b / 2 - d / 6 + part * ((a + c) / 2 - b + part * ((d - a) / 6 + (b - c) / 2))
     )
+
+
+def thinned(values: np.ndarray, bin_samples: int) -> np.ndarray:
+    """Each bin's lowest value and then its highest, so that no spike drops out of a drawing."""
+    firsts = np.arange(0, values.shape[1], bin_samples)
+    extremes = [each.reduceat(values, firsts, axis=1) for each in (np.fmin, np.fmax)]
+    return np.stack(extremes, axis=2).reshape(len(values), -1)
 
 
 def stretches(values: np.ndarray, stops: np.ndarray, length: int) -> np.ndarray:

@@ -69,5 +69,5 @@ def _vectors(name: str, content: dict[str, Any], choose: Choose, rate_hz: float 
         elif rate_hz:
             channels.append(Channel(labels[at], samples, rate_hz))
         else:
-            raise Refusal(f"{name} has neither time_s nor fs. Give --rate-hz.")
+            raise Refusal(f"{name} has neither time_s nor fs. Give --rate-hz.", needs=["rate_hz"])
     return Channels("MATLAB", channels)

@@ -102,7 +102,10 @@ def read_device(
     else:
         return None
     if columns:
-        raise Refusal(f"{path.name} is no table. Leave out --columns, and choose with --channel.")
+        raise Refusal(
+            f"{path.name} is no table. Leave out --columns, and choose with --channel.",
+            needs=["columns", "channel"],
+        )
     check_length(path.name, min((len(channel.samples) for channel in found.channels), default=0))
     if not all(0 < channel.rate_hz < np.inf for channel in found.channels):
         raise Refusal(f"{path.name} states an impossible rate, so it is damaged. Export it again.")
@@ -122,7 +125,8 @@ def require_signals(file_name: str, recording: EogRecording) -> None:
         if is_ramp(samples):
             raise Refusal(
                 f"{name[:40]} in {file_name} runs one way, like a counter or a clock, so it is no "
-                "EOG. Name the right one with --channel."
+                "EOG. Name the right one with --channel.",
+                needs=["channel"],
             )
 
 
@@ -132,7 +136,8 @@ def table_channels(table: Table, choose: Choose, rate_hz: float | None) -> Chann
     if not labels:
         raise Refusal(
             f"{table.name} has no column of samples; its columns are {listed(table.headings)}. "
-            "It needs time_s and a column for each channel, or --columns."
+            "It needs time_s and a column for each channel, or --columns.",
+            needs=["columns"],
         )
     chosen = [labels[at] for at in choose(labels)]
     stamps_s = row_times(table, rate_hz)
@@ -219,7 +224,8 @@ def eog_channels(name: str, labels: Sequence[Label]) -> list[int]:
         return list(signals)
     raise Refusal(
         f"No channel of {name} is labelled EOG; it has {_names(labels)}. "
-        "Name the right one with --channel, or say what a table's columns are with --columns."
+        "Name the right one with --channel, or say what a table's columns are with --columns.",
+        needs=["channel", "columns"],
     )
 
 

@@ -98,7 +98,10 @@ def _best(table: Table, quantity: Quantity, triads: list[Triad]) -> Triad | None
     first, *others = [each for each in whole if each.unit] or whole
     if quantity == "gyro" and any(_disagree(table, first, other) for other in others):
         names = listed([each.columns["x"] for each in (first, *others)])
-        raise Refusal(f"{table.name} has several gyroscopes: {names}. Choose with --columns.")
+        raise Refusal(
+            f"{table.name} has several gyroscopes: {names}. Choose with --columns.",
+            needs=["columns"],
+        )
     return first
 
 
@@ -145,7 +148,8 @@ def _to_g(table: Table, unit: str, values: np.ndarray) -> float:
         raise Refusal(
             f"The acceleration in {table.name} is typically {typical:.3g}, which is not gravity "
             "in the unit given. Name the columns acc_x_g or acc_x_ms2, and so on, in the file or "
-            "with --columns. A sensor's raw counts must be converted first."
+            "with --columns. A sensor's raw counts must be converted first.",
+            needs=["columns"],
         )
     # Only an iPhone gives Sensor Logger g, and it measures the pull where others measure the push.
     return -1.0 if "seconds_elapsed" in table and fitting[0] == 1 else fitting[0]
@@ -165,7 +169,8 @@ def combine(
         raise Refusal(
             f"{name} has no gyroscope data. If the device writes a file for each sensor, give "
             "both; otherwise record in a mode that keeps the angular velocity, or say which "
-            "columns hold it with --columns."
+            "columns hold it with --columns.",
+            needs=["columns"],
         )
     acc = _total_acceleration(name, sensors, metadata)
     found = _together(name, _complete(gyro), _complete(acc), rate_hz)
@@ -193,7 +198,8 @@ def _to_dps(gyro: SensorColumns, found: ImuRecording) -> float:
     raise Refusal(
         f"{gyro.file} does not say whether its gyroscope is in degrees or radians a second, and "
         "its tilting does not show it. Name the columns gyro_x_dps or gyro_x_rad_s, and so on, in "
-        "the file or with --columns."
+        "the file or with --columns.",
+        needs=["columns"],
     )
 
 
@@ -253,7 +259,8 @@ def _total_acceleration(
         )
     raise Refusal(
         f"{name} has no accelerometer data. If the device writes a file for each sensor, give "
-        "both; otherwise say which columns hold it with --columns."
+        "both; otherwise say which columns hold it with --columns.",
+        needs=["columns"],
     )
 
 

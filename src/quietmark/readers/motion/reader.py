@@ -112,7 +112,8 @@ def table_sensors(table: Table, rate_hz: float | None) -> list[SensorColumns]:
     raise Refusal(
         f"{table.name} has no gyroscope data and no aim trace; its columns are "
         f"{listed(table.headings)}. It needs gyro_x_dps ... acc_z_g, or x_mm and y_mm; "
-        "--columns says which is what."
+        "--columns says which is what.",
+        needs=["columns"],
     )
 
 

@@ -25,11 +25,14 @@ def named_columns(file_name: str, headings: Sequence[str], columns: str) -> dict
         if not column or not _PLAIN_NAME.fullmatch(name := key(name)):
             raise Refusal(
                 f"--columns takes NAME=COLUMN, and {pair.strip()[:40]!r} is not that. "
-                f"The names are {_NAMES}."
+                f"The names are {_NAMES}.",
+                needs=["columns"],
             )
         position = _position(file_name, headings, column)
         if position in named or name in named.values():
-            raise Refusal(f"--columns gives {name} or the column {column[:40]!r} twice.")
+            raise Refusal(
+                f"--columns gives {name} or the column {column[:40]!r} twice.", needs=["columns"]
+            )
         named[position] = name
     return named
 
@@ -42,6 +45,7 @@ def _position(file_name: str, headings: Sequence[str], column: str) -> int:
     if len(fitting) != 1:
         raise Refusal(
             f"{file_name} has {'more than one' if fitting else 'no'} column {column[:40]!r} for "
-            f"--columns. Give a number from 1 to {len(headings)}, or one of {listed(headings)}."
+            f"--columns. Give a number from 1 to {len(headings)}, or one of {listed(headings)}.",
+            needs=["columns"],
         )
     return fitting[0]

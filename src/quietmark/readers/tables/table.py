@@ -431,5 +431,7 @@ def _head(data: bytes) -> str:
 
 
 def _no_header(name: str, required: Sequence[str]) -> Refusal:
-    rest = f": {', '.join(required)}" if required else ", or say which is what with --columns"
-    return Refusal(f"{name} has no header row. Add a first row that names the columns{rest}.")
+    start = f"{name} has no header row. Add a first row that names the columns"
+    if required:
+        return Refusal(f"{start}: {', '.join(required)}.")
+    return Refusal(f"{start}, or say which is what with --columns.", needs=["columns"])

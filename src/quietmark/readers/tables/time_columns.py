@@ -77,7 +77,8 @@ def row_times(table: Table, rate_hz: float | None) -> np.ndarray:
     if not (rate_hz := rate_hz or stated_hz):
         raise Refusal(
             f"{table.name} has no time column, so its rate is unknown. Add a column time_s, say "
-            "which one it is with --columns, or give --rate-hz."
+            "which one it is with --columns, or give --rate-hz.",
+            needs=["columns", "rate_hz"],
         )
     return (np.arange(len(table)) if numbers is None else numbers) / rate_hz
 
@@ -200,7 +201,8 @@ def _infer_unit(table: Table, name: str, stamps: np.ndarray, rate_hz: float | No
         return 1 / rate_hz if abs(step - 1) < 1e-6 else 1.0
     raise Refusal(
         f"{table.name}: {name} rises by {step:.4g} a row, in an unknown unit. "
-        "Name the column time_s or time_ms, or give --rate-hz."
+        "Name the column time_s or time_ms, or give --rate-hz.",
+        needs=["rate_hz"],
     )
 
 

@@ -1,24 +1,23 @@
 """An IMU's stream: the aim, the warning, and words on each shot and series."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic_core import to_json
 
-from quietmark.club.live.protocol import Event, OneShot, Start
-from quietmark.club.live.sense import to_array
-from quietmark.club.sports import mean_of
+from quietmark.core.club import mean_of
 from quietmark.core.model import Model
+from quietmark.core.streams import Event, FileReading, RecordedStream, StreamAdapter, StreamKind
 from quietmark.errors import Refusal
-from quietmark.readers.signals import IMU_COLUMNS
+from quietmark.readers.signals import IMU_COLUMNS, ImuRecording
 from quietmark.shot import live
 from quietmark.shot.measuring.feedback import Coach, Shot
 from quietmark.shot.measuring.gyro_checks import FROZEN_S
 from quietmark.shot.measuring.motion import LONGEST_GAP_S, mounting_matrix
 from quietmark.shot.measuring.verdict import verdict
+from quietmark.shot.options import StreamOptions
 
-_OPTIONS = {"discipline", "distance_m", "mounting", "warn"}
 _ADVICE = {
     "trigger_error": ("a trigger error", "Squeeze the trigger evenly, straight back."),
     "movement_error": ("too much movement", "Let the hold settle, or lower and start again."),
@@ -26,19 +25,21 @@ _ADVICE = {
 _TILTED = "A shock came while the gun was not level. If it was a shot, check the mounting."
 
 
-class ShotSense:
-    task = "shot"
-    columns: Sequence[str] = IMU_COLUMNS
+class ImuAdapter(StreamAdapter):
+    columns = IMU_COLUMNS
+    fleeting = ("aiming",)
     frozen_s = FROZEN_S
-    has_separate_channels = False
+    watched_values = 3  # the gyroscope alone says how steady the hold is
 
-    def __init__(self, start: Start, models: Mapping[str, Model]) -> None:
-        self.options = start.model_dump(include=_OPTIONS, exclude_none=True)
-        self._lane = live.Lane(start.rate_hz, models, simulated=start.simulated, **self.options)
-        self._mounting = mounting_matrix(start.mounting)
+    def __init__(
+        self, rate_hz: float, simulated: bool, settings: StreamOptions, models: Mapping[str, Model]
+    ) -> None:
+        self.options = settings.model_dump(exclude_none=True)
+        self._lane = live.Lane(rate_hz, models, simulated=simulated, **self.options)
+        self._mounting = mounting_matrix(settings.mounting)
         self._aim = np.zeros(3)  # a time, and the angles to the right and up
         coach = self._lane.coach
-        self.about: dict[str, Any] = {
+        self.about = {
             "good_deg": coach.discipline.good_deg,
             "model": coach.model and coach.model.info.model_dump(),
             "notes": _notes(coach),
@@ -62,26 +63,16 @@ class ShotSense:
         self._aim = aims[-1]
         return aims
 
-    def sum_up(self, shots: Sequence[Event]) -> str:
+    def sum_up(self, shots: Sequence[Mapping[str, Any]]) -> str:
         counts = {name: sum(bool(shot[name]) for shot in shots) for name in _ADVICE}
         found = (f"{counts[name]} with {fault}" for name, (fault, _) in _ADVICE.items())
         sentences = [f"{len(shots)} shot(s): {', '.join(found)}."]
         if (steady := mean_of(shot["steadiness_percent"] for shot in shots)) is not None:
             sentences.append(f"Steady for {steady:.0f}% of the last second, on average.")
         commonest = max(counts, key=counts.__getitem__)
-        return " ".join(sentences + [_ADVICE[commonest][1]] * (counts[commonest] > 1))
-
-
-def judge_one_shot(request: OneShot, models: Mapping[str, Model]) -> bytes:
-    rows = to_array(request.rows, IMU_COLUMNS)
-    shot, model = live.judge_one(
-        models=models,
-        time_s=rows[:, 0],
-        gyro_dps=rows[:, 1:4],
-        acc_g=rows[:, 4:],
-        **request.model_dump(exclude={"rows"}),
-    )
-    return to_json({"model": model and model.info, "shot": shot}, inf_nan_mode="null")
+        if counts[commonest] > 1:
+            sentences.append(_ADVICE[commonest][1])
+        return " ".join(sentences)
 
 
 def _notes(coach: Coach) -> list[str]:
@@ -90,7 +81,7 @@ def _notes(coach: Coach) -> list[str]:
         return [f"No warning tone; rules and measurements only. {coach.objection}"]
     if coach.threshold is None:
         return [f"The warning is off: {doubt}" if coach.lacks_skill else "The warning is off."]
-    return [f"Doubt the warnings: {doubt}"] * coach.lacks_skill
+    return [f"Doubt the warnings: {doubt}"] if coach.lacks_skill else []
 
 
 def _worded(events: Sequence[live.Event]) -> list[Event]:
@@ -111,3 +102,17 @@ def _in_words(shot: Shot) -> str:
         low, high = shot.score_interval
         sentences.append(f"Expected score {shot.expected_score:.1f} ({low:g} to {high:g}).")
     return " ".join(sentences)
+
+
+def _read_file(files: Sequence[Path], reading: FileReading) -> RecordedStream:
+    # The readers bring pandas, which a process that only follows streams can do without.
+    from quietmark.readers.motion.reader import read_motion
+
+    imu, *others = read_motion(files, reading.rate_hz, reading.columns)
+    if others or not isinstance(imu, ImuRecording):
+        raise Refusal("A stream is one IMU or EOG recording. See what a file is: quietmark inspect")
+    rows = np.column_stack([imu.time_s, imu.gyro_dps, imu.acc_g])
+    return RecordedStream(rows, imu.rate_hz, imu.simulated)
+
+
+STREAM = StreamKind("imu", StreamOptions, ImuAdapter, _read_file)

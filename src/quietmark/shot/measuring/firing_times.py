@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from quietmark.errors import Refusal
+from quietmark.errors import Refusal, Remark
 from quietmark.readers.files import listed
 from quietmark.shot.disciplines import Discipline
 from quietmark.shot.measuring.cutting import RECOIL_GUARD_S
@@ -48,8 +48,10 @@ def imu_firing_times(
     if given_s is not None or level.all():
         return times_s, remarks
     knocks = listed([f"{time_s:.2f}" for time_s in times_s[~level]])
-    doubt = "" if level.any() else " If those were shots, give --mounting."
-    return times_s[level], [f"Not counted, as the gun was not level: shocks at {knocks} s.{doubt}"]
+    remark = f"Not counted, as the gun was not level: shocks at {knocks} s."
+    if not level.any():
+        remark = Remark(f"{remark} If those were shots, give --mounting.", ["mounting"])
+    return times_s[level], [remark]
 
 
 def _on_their_shocks(
@@ -86,13 +88,15 @@ def _check_clock(given_s: np.ndarray, detected_s: np.ndarray, felt: int) -> None
         raise Refusal(
             f"The firing times are {abs(offset_s):.1f} s {'after' if offset_s > 0 else 'before'} "
             "the shots that the sensor felt. Give seconds on the recording's own clock, or leave "
-            "out --fired."
+            "out --fired.",
+            needs=["fired"],
         )
     if not felt and len(detected_s) >= len(given_s):
         raise Refusal(
             "The sensor felt no shock at any firing time, but felt shots at "
             f"{listed([f'{time_s:.2f}' for time_s in detected_s], 5)} s. Give seconds on the "
-            "recording's own clock, or leave out --fired."
+            "recording's own clock, or leave out --fired.",
+            needs=["fired"],
         )
 
 
@@ -107,7 +111,8 @@ def _wrong_way_up(motion: Motion, time_s: float, mounting: str | None) -> Refusa
     up = f"{'+' if on_sensor_g[axis] > 0 else '-'}{'xyz'[axis]}"
     return Refusal(
         f"At {time_s:.2f} s the sensor's {up} axis points up, which does not fit the mounting "
-        f"{mounting or DEFAULT_MOUNTING} if that was a shot. {_MOUNTING_HELP}."
+        f"{mounting or DEFAULT_MOUNTING} if that was a shot. {_MOUNTING_HELP}.",
+        needs=["mounting"],
     )
 
 
@@ -120,5 +125,6 @@ def _check_muzzle_flip(motion: Motion, fired_s: np.ndarray) -> None:
             barrel = "-y" if -pitch_dps > abs(roll_dps) else "-x" if roll_dps > 0 else "+x"
             raise Refusal(
                 f"With the mounting {DEFAULT_MOUNTING}, recoil would not lift the muzzle. "
-                f"{_MOUNTING_HELP}; {barrel}+z fits."
+                f"{_MOUNTING_HELP}; {barrel}+z fits.",
+                needs=["mounting"],
             )

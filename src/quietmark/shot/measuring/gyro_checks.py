@@ -24,12 +24,14 @@ def check_gyroscope(motion: Motion, has_shots: bool) -> None:
         raise Refusal(
             "Gravity shows the gun tilting, and the gyroscope hardly turns with it. It is dead, or "
             "in radians a second: if so, name its columns gyro_x_rad_s and so on, in the file or "
-            "with --columns."
+            "with --columns.",
+            needs=["columns"],
         )
     if ratio < 1 / _MOST_DISAGREEMENT:
         raise Refusal(
             f"The gyroscope turns {1 / ratio:.0f} times as far as gravity shows, so it is not in "
-            "the unit that its heading says. Correct that in the file, or with --columns."
+            "the unit that its heading says. Correct that in the file, or with --columns.",
+            needs=["columns"],
         )
 
 

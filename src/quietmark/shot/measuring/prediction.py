@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from quietmark.core.model import Model, Predictor, model_name
-from quietmark.shot.disciplines import Discipline
+from quietmark.shot.disciplines import Discipline, discipline_of
 from quietmark.shot.measuring.motion import Sensor
 
 Moment = Literal["before", "after"]
@@ -89,6 +89,11 @@ def objection(
     settings = ModelSettings.model_validate(model.settings)
     if card.domain != discipline.name:
         return f"The model {card.name} is for {card.domain}, not {discipline.name}. {remedy}"
+    if (learnt := discipline_of(model)) and not learnt.has_limits_of(discipline):
+        return (
+            f"The model {card.name} learnt under other limits than disciplines.yaml now gives. "
+            "Run `dvc repro`, and promote the new model."
+        )
     if card.data == "simulated" and not simulated:
         return f"The model {card.name} is a demo, trained on simulated shots alone. {remedy}"
     if sensor not in settings.sensors:

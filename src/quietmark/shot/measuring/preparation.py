@@ -1,6 +1,6 @@
 """From a user's files to motion, firing times and impacts, for training and analysis alike."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,7 +50,10 @@ class Prepared:
 
 
 def prepare(
-    files: Sequence[Path], options: RecordingOptions, impacts_file: Path | None
+    files: Sequence[Path],
+    options: RecordingOptions,
+    impacts_file: Path | None,
+    disciplines: Mapping[str, Discipline] | None = None,
 ) -> list[Prepared]:
     recordings = read_motion_files(files, options.rate_hz, options.columns)
     if len(recordings) > 1 and (options.fired or impacts_file):
@@ -58,7 +61,10 @@ def prepare(
             f"The files hold {len(recordings)} recordings, but firing times and impacts belong "
             "to one. Give one recording at a time."
         )
-    return [_prepare(each.recording, each.paths, options, impacts_file) for each in recordings]
+    return [
+        _prepare(each.recording, each.paths, options, impacts_file, disciplines)
+        for each in recordings
+    ]
 
 
 def _prepare(
@@ -66,8 +72,9 @@ def _prepare(
     files: Sequence[Path],
     options: RecordingOptions,
     impacts_file: Path | None,
+    disciplines: Mapping[str, Discipline] | None,
 ) -> Prepared:
-    discipline = _discipline(recording, options)
+    discipline = _discipline(recording, options, disciplines)
     motion = to_motion(recording, discipline, options.mounting)
     if len(motion) < 2:
         raise Refusal("The recording has no complete samples. Export it again with every axis.")
@@ -106,19 +113,25 @@ def _prepare(
     )
 
 
-def _discipline(recording: ImuRecording | AimTrace, options: RecordingOptions) -> Discipline:
+def _discipline(
+    recording: ImuRecording | AimTrace,
+    options: RecordingOptions,
+    known: Mapping[str, Discipline] | None,
+) -> Discipline:
     if isinstance(recording, ImuRecording):
-        return load_discipline(options.discipline or "pistol", options.distance_m)
+        return load_discipline(options.discipline or "pistol", options.distance_m, known)
     name = options.discipline or recording.discipline
     if name is None:
         raise Refusal(
             "The aim trace does not say what it is of, and the limits differ greatly. "
-            "Give --discipline air-rifle-10m, air-pistol-10m, or pistol with --distance-m."
+            "Give --discipline air-rifle-10m, air-pistol-10m, or pistol with --distance-m.",
+            needs=["discipline", "distance_m"],
         )
-    discipline = load_discipline(name, options.distance_m)
-    if recording.discipline not in (None, name):
+    discipline = load_discipline(name, options.distance_m, known)
+    if recording.discipline not in (None, name, discipline.based_on):
         raise Refusal(
-            f"The file says that it is {recording.discipline}, not {name}. Leave out --discipline."
+            f"The file says that it is {recording.discipline}, not {name}. Leave out --discipline.",
+            needs=["discipline"],
         )
     return discipline
 
@@ -136,7 +149,9 @@ def _firing_times(
             return recording.fired_s if given_s is None else given_s, []
         if impacts is not None and impacts["fired_s"].notna().any():
             return _within(motion, impacts["fired_s"].to_numpy(), "The table of impacts"), []
-        raise Refusal("An aim trace does not show when the shots fell. Give --fired.")
+        raise Refusal(
+            "An aim trace does not show when the shots fell. Give --fired.", needs=["fired"]
+        )
     return imu_firing_times(motion, discipline, options.mounting, given_s)
 
 
@@ -166,7 +181,10 @@ def _read_impacts(path: Path, shooter: str | None) -> pd.DataFrame:
     if shooter in shooters:
         impacts = impacts[impacts["shooter"] == shooter].reset_index(drop=True)
     elif len(shooters) > 1 or (shooters and shooter):
-        raise Refusal(f"{path.name} holds the shooters {listed(shooters)}. Choose with --shooter.")
+        raise Refusal(
+            f"{path.name} holds the shooters {listed(shooters)}. Choose with --shooter.",
+            needs=["shooter"],
+        )
     if impacts[["x_mm", "score"]].isna().all(axis=None):
         raise Refusal(f"{path.name} has no place or score for any shot. Export it again.")
     _check_count(len(impacts), "impacts")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from quietmark.errors import Refusal
-from quietmark.shot.disciplines import Discipline, all_disciplines
+from quietmark.shot.disciplines import Discipline, known_disciplines
 
 # A place is written to a tenth of a millimetre at worst, and a scanner finds it to about this.
 _PLACE_ERROR_MM = 0.3
@@ -43,7 +43,8 @@ def upright(impacts: pd.DataFrame, own_mm: np.ndarray) -> pd.DataFrame:
 
 
 def _check_fit(radius_mm: np.ndarray, given: np.ndarray, discipline: Discipline) -> None:
-    misfits = {each.name: _misfit(radius_mm, given, each) for each in all_disciplines()}
+    disciplines = [*known_disciplines().values(), discipline]
+    misfits = {each.name: _misfit(radius_mm, given, each) for each in disciplines}
     own = misfits[discipline.name]
     fitting = [name for name, misfit in misfits.items() if misfit <= min(0.1, own - 0.2)]
     if own <= 0.5 and not fitting:
@@ -54,7 +55,8 @@ def _check_fit(radius_mm: np.ndarray, given: np.ndarray, discipline: Discipline)
         if fitting
         else "Check --discipline, and that x and y are millimetres from the centre."
     )
-    raise Refusal(f"The impacts' scores do not fit {what}the target of {discipline.name}. {remedy}")
+    cause = f"The impacts' scores do not fit {what}the target of {discipline.name}."
+    raise Refusal(f"{cause} {remedy}", needs=["discipline"])
 
 
 def _misfit(radius_mm: np.ndarray, given: np.ndarray, discipline: Discipline) -> float:

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
+from quietmark.core.analysis import Sentence
 from quietmark.core.model import Source
 from quietmark.shot.measuring.feedback import Shot
 from quietmark.shot.measuring.preparation import Prepared
@@ -50,7 +51,7 @@ class Series(BaseModel):
     group: Group | None
     hold_radius_trend: Trend | None
     score_trend: Trend | None
-    remarks: list[str]
+    remarks: list[Sentence]
 
 
 def counted_impacts(prepared: Prepared) -> np.ndarray:

@@ -1,10 +1,9 @@
 // A series' scores, typed in or imported from the target.
 
-import { tableFile } from "./api.js";
-import { button, el, field, fill, numberInput } from "./dom.js";
-import { optionField } from "./options.js";
-import { Status } from "./status.js";
-import { optionsNamedIn } from "./wording.js";
+import { tableFile } from "../api.js";
+import { button, el, field, fill, numberInput } from "../dom.js";
+import { optionField } from "../options.js";
+import { Status } from "../status.js";
 
 export function scoresEditor(review) {
   const status = new Status();
@@ -29,7 +28,7 @@ export function scoresEditor(review) {
     if (error) unsaved.forEach((score) => typed.set(...score));
     // An imported file is sent again once the question that it raised is answered.
     refused = error && targets.name !== "typed-scores.csv" ? targets : null;
-    if (error) ask(optionsNamedIn([error.message]));
+    if (error) ask(error.needs ?? []);
   }
 
   function refresh() {

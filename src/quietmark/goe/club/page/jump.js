@@ -1,8 +1,8 @@
 // Steps through a clip's frames to mark take-off and landing, and takes the coach's grade.
 
-import { get } from "./api.js";
-import { button, el, field, fill, numberInput } from "./dom.js";
-import { Status, trouble } from "./status.js";
+import { get } from "../api.js";
+import { button, el, field, fill, numberInput } from "../dom.js";
+import { Status, trouble } from "../status.js";
 
 const MOMENTS = { takeoff_s: "Take-off", landing_s: "Landing" };
 

@@ -1,8 +1,8 @@
 // Marks releases on an EOG trace, and confirms or corrects each Quiet Eye.
 
-import { tableFile } from "./api.js";
-import { badge, button, download, el, field, fill, numberInput } from "./dom.js";
-import { Status, trouble } from "./status.js";
+import { tableFile } from "../api.js";
+import { badge, button, download, el, field, fill, numberInput } from "../dom.js";
+import { Status, trouble } from "../status.js";
 import { Trace } from "./trace.js";
 
 const SHORTEST_S = 0.1;

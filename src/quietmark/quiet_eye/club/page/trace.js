@@ -1,8 +1,8 @@
 // An EOG trace to pan, zoom and point at, with each arrow's period and handles drawn on it.
 
-import { get } from "./api.js";
-import { AXIS_PX, BLUE, GREEN, INK, RED, clear, drawChannels, drawTimeAxis, label, stroke } from "./canvas.js";
-import { el } from "./dom.js";
+import { get } from "../api.js";
+import { AXIS_PX, BLUE, GREEN, INK, RED, clear, drawChannels, drawTimeAxis, label, stroke } from "../canvas.js";
+import { el } from "../dom.js";
 
 const SHORTEST_S = 1;
 const GRIP_PX = 14;
