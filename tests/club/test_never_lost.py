@@ -12,6 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from quietmark.club.errors import Busy
+from quietmark.club.history.records import Identity
 from quietmark.club.history.store import DATABASE_FILE, History
 from quietmark.club.recordings import Recordings
 from quietmark.processes import is_alive
@@ -136,7 +137,7 @@ def test_an_upload_that_is_answered_with_an_error_is_not_kept(tmp_path, fault):
         def call(self, job, **arguments):
             if job != "identify":
                 raise fault
-            return {"task": "shot", "facts": {}, "tables": {}}
+            return Identity("shot", {}, {})
 
     history = History(tmp_path)
     with pytest.raises(type(fault)), history.scratch() as folder:

@@ -180,6 +180,7 @@ def test_a_warning_sounds_and_shows_only_while_it_is_fresh(page):
     result = page.evaluate("""async () => {
         const { Lane } = await import("/page/lane.js");
         const { Tone } = await import("/page/tone.js");
+        const { live } = await import("/page/shot/view.js");
         const volumes = [], set = AudioParam.prototype.setTargetAtTime;
         AudioParam.prototype.setTargetAtTime = function (volume, ...rest) {
             volumes.push(volume);
@@ -188,7 +189,7 @@ def test_a_warning_sounds_and_shows_only_while_it_is_fresh(page):
         const tone = new Tone();
         tone.turnOn();
         const stream = { kind: "imu", state: "live", good_deg: 1, results: [], notes: [] };
-        const lane = new Lane(stream, tone), seen = [];
+        const lane = new Lane(stream, live, tone), seen = [];
         for (const warning of [false, true, null]) {
             volumes.length = 0;
             if (warning === null) await new Promise((done) => setTimeout(done, 400));

@@ -76,7 +76,11 @@ class Worker:
         if self._is_closed:
             raise Busy(_STOPPING)
         try:
-            return self._pool.schedule(_do, (job, arguments), timeout=limits.JOB_S).result()
+            outcome = self._pool.schedule(_do, (job, arguments), timeout=limits.JOB_S)
+            self._pool.schedule(
+                gc.collect
+            )  # once the answer is out: a plot is a knot of references
+            return outcome.result()
         except (TimeoutError, pebble.ProcessExpired, BrokenProcessPool):
             if self._is_closed:
                 raise Busy(_STOPPING) from None
@@ -127,7 +131,4 @@ def _prepare(champions: Path) -> None:
 
 
 def _do(job: str, arguments: dict[str, Any]) -> Any:
-    try:
-        return getattr(importlib.import_module(_JOBS), job)(**arguments)
-    finally:
-        gc.collect()  # a plot is a knot of references
+    return getattr(importlib.import_module(_JOBS), job)(**arguments)
