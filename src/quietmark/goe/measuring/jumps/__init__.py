@@ -1,0 +1,1 @@
+"""From one skater's skeletons to their jumps, measured."""
