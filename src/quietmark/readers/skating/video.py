@@ -125,7 +125,7 @@ def read_frames(clip: Clip, time_s: np.ndarray, longest_px: int) -> np.ndarray:
         width, height = height, width
     numbers = clip.frame_at(time_s)
     reformatter = VideoReformatter()  # one for all frames: setting it up costs more than using it
-    for number, frame in _decode(clip, np.unique(numbers)):
+    for number, frame in decode_frames(clip, np.unique(numbers)):
         picture = reformatter.reformat(
             frame, width, height, "rgb24", interpolation="AREA", threads=1
         )
@@ -134,8 +134,15 @@ def read_frames(clip: Clip, time_s: np.ndarray, longest_px: int) -> np.ndarray:
     return frames
 
 
-def _decode(clip: Clip, numbers: np.ndarray) -> Iterator[tuple[int, av.VideoFrame]]:
-    """Each of these frames, in rising order."""
+def decode_frames(clip: Clip, numbers: np.ndarray) -> Iterator[tuple[int, av.VideoFrame]]:
+    """Each of these frames, in rising order. It skips ahead where a key frame lies between two."""
+    key_before = clip.key_stamps.searchsorted(clip.stamps[numbers], "right")
+    leaps = np.flatnonzero(np.diff(key_before) > 2) + 1 if clip.stamped else []
+    for run in np.split(numbers, leaps) if len(numbers) else []:
+        yield from _decode_run(clip, run)
+
+
+def _decode_run(clip: Clip, numbers: np.ndarray) -> Iterator[tuple[int, av.VideoFrame]]:
     wanted = clip.stamps[numbers].tolist()
     needed, done = set(wanted), 0
     keys = clip.key_stamps[clip.key_stamps <= wanted[0]]

@@ -1,0 +1,206 @@
+"""How the background moves from one frame to the next, which is the camera's motion reversed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from quietmark.readers.skating.pictures import Picture, Square
+
+THUMBNAIL_PX = 384
+_PATCH_CELLS = 48  # a cell is a pixel of the thumbnail
+_WINDOW = np.outer(*[np.hanning(_PATCH_CELLS)] * 2).astype(np.float32)
+_FREQUENCIES = np.hypot(np.fft.fftfreq(_PATCH_CELLS)[:, None], np.fft.rfftfreq(_PATCH_CELLS))
+# Fine detail is noise and blur, and without it the peak is round enough to place between cells.
+_SMOOTHING = np.exp(-((_FREQUENCIES / 0.2) ** 2)).astype(np.float32)
+_PERFECT_PEAK = float(np.fft.irfft2(_SMOOTHING)[0, 0])
+_LEAST_MATCH, _LEAST_CONTRAST, _FEWEST_PATCHES = 0.25, 1.5, 3
+_SKETCH_CELLS = 3  # to each pixel of a sketch
+_GUESSES = 3
+# The share of the sketch's edges that a shift may leave unexplained. A caption alone explains
+# some as standing still, so that takes more.
+_MOST_UNEXPLAINED, _MOST_IF_STILL = 0.55, 0.4
+# Beside a shift of so many cells, the rough one's error is small.
+_FAST_CELLS = 15
+_CUT_CHANGE = 0.42
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A picture, and what of it is compared with its neighbours."""
+
+    picture: Picture
+    thumbnail: np.ndarray
+    spectra: np.ndarray  # of a grid of patches
+    # A smaller picture of the upright edges alone. Boards and black bars look alike all along.
+    sketch: np.ndarray
+
+    @classmethod
+    def of(cls, picture: Picture) -> "Frame":
+        thumbnail = picture.thumbnail(THUMBNAIL_PX)
+        lacking = [(0, max(0, _PATCH_CELLS - side)) for side in thumbnail.shape]
+        thumbnail = np.pad(thumbnail, lacking, mode="edge")
+        small = np.asarray(Image.fromarray(thumbnail).reduce(_SKETCH_CELLS), np.float32)
+        sketch = np.tanh((small[:, 2:] - small[:, :-2]) / 20)
+        return cls(picture, thumbnail, _patch_spectra(thumbnail), sketch)
+
+    @property
+    def px_per_cell(self) -> float:
+        clip = self.picture.clip
+        return max(clip.width_px, clip.height_px) / THUMBNAIL_PX
+
+
+@dataclass(frozen=True)
+class Step:
+    """From one frame to a later one."""
+
+    shift_px: np.ndarray  # to the right and down at the picture's centre; NaN if unknown
+    zoom: float
+    is_cut: bool
+
+
+def background_step(before: Frame, after: Frame, skater: Square | None) -> Step:
+    """The whole picture gives the shift roughly, and then patches vote on what is left of it."""
+    scale, centres = after.px_per_cell, _patch_centres(after.thumbnail.shape)
+    around = np.ones(after.sketch.shape, np.float32)
+    votes = np.ones(len(centres), dtype=bool)
+    if skater:
+        middle = np.array([skater.x_px, skater.y_px]) / scale
+        reach = skater.side_px * np.array([0.25, 0.42]) / scale
+        (left, top), (right, bottom) = (
+            (np.array([middle - reach, middle + reach]) / _SKETCH_CELLS).astype(int).clip(0)
+        )
+        around[top:bottom, left:right] = 0
+        votes = (np.abs(centres - middle) > reach).any(axis=1)
+    rough, unexplained = _rough_shift(before.sketch, after.sketch, around)
+    moved = aligned(before.thumbnail, rough)
+    is_cut = _change(moved, after.thumbnail) > _CUT_CHANGE
+    fitted = None
+    if unexplained <= (_MOST_UNEXPLAINED if rough.any() else _MOST_IF_STILL) and not is_cut:
+        shifts, matches = _patch_shifts(_patch_spectra(moved), after.spectra)
+        votes &= (matches >= _LEAST_MATCH) & (
+            np.abs(shifts).max(axis=1) < 4 + 0.3 * np.abs(rough).max()
+        )
+        from_centre = centres - np.array(after.thumbnail.shape[::-1]) / 2
+        fitted = _consensus(from_centre[votes], rough + shifts[votes], matches[votes])
+        if fitted is None and np.abs(rough).max() >= _FAST_CELLS:
+            fitted = rough.astype(float), 1.0
+    if fitted is None:
+        return Step(np.full(2, np.nan), 1.0, is_cut)
+    return Step(fitted[0] * scale, fitted[1], False)
+
+
+def aligned(before: np.ndarray, shift: np.ndarray) -> np.ndarray:
+    """A thumbnail moved by whole cells. What comes in at an edge repeats that edge."""
+    right, down = np.rint(shift).astype(int)
+    rows = (np.arange(before.shape[0]) - down).clip(0, before.shape[0] - 1)
+    columns = (np.arange(before.shape[1]) - right).clip(0, before.shape[1] - 1)
+    return before.take(rows, axis=0).take(columns, axis=1)
+
+
+def _rough_shift(
+    before: np.ndarray, after: np.ndarray, around: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """In whole cells, with the share of the edges that it does not explain.
+
+    A caption stands still and correlates well, so several peaks are tried on the pictures.
+    """
+    from scipy import fft
+
+    shape = [fft.next_fast_len(side + side // 4, real=True) for side in after.shape]
+    product = fft.rfft2(after * around, shape) * fft.rfft2(before * around, shape).conj()
+    surface = fft.irfft2(product / np.sqrt(np.abs(product) + 1e-3), shape)
+    tried = []
+    for _ in range(_GUESSES):
+        row, column = np.unravel_index(surface.argmax(), surface.shape)
+        surface[
+            np.ix_(
+                np.arange(row - 2, row + 3) % shape[0], np.arange(column - 2, column + 3) % shape[1]
+            )
+        ] = -np.inf
+        size = np.array(shape[::-1])
+        shift = (np.array([column, row]) + size // 2) % size - size // 2
+        if (np.abs(shift) > size / 4).any():
+            continue
+        moved, weights = aligned(before, shift), around * aligned(around, shift)
+        edges = ((np.abs(moved) + np.abs(after)) * weights).sum()
+        tried.append((float((np.abs(moved - after) * weights).sum() / (edges + 1e-6)), shift))
+    unexplained, shift = min(tried, key=lambda each: each[0], default=(1.0, np.zeros(2)))
+    return _SKETCH_CELLS * shift, unexplained
+
+
+def _patch_corners(shape: tuple[int, ...]) -> list[np.ndarray]:
+    return [np.linspace(0, side - _PATCH_CELLS, side // _PATCH_CELLS).astype(int) for side in shape]
+
+
+def _patch_centres(shape: tuple[int, ...]) -> np.ndarray:
+    tops, lefts = _patch_corners(shape)
+    return np.stack(np.meshgrid(lefts, tops), axis=-1).reshape(-1, 2) + _PATCH_CELLS / 2
+
+
+def _patch_spectra(thumbnail: np.ndarray) -> np.ndarray:
+    """Zero for a patch with no upright edge to hold on to."""
+    from scipy import fft
+
+    tops, lefts = _patch_corners(thumbnail.shape)
+    patches = np.lib.stride_tricks.sliding_window_view(thumbnail, _WINDOW.shape)
+    patches = patches[tops[:, None], lefts].reshape(-1, *_WINDOW.shape).astype(np.float32)
+    along_rows = np.abs(patches - patches.mean(axis=2, keepdims=True)).mean(axis=(1, 2))
+    patches = (patches - patches.mean(axis=(1, 2), keepdims=True)) * _WINDOW
+    patches[along_rows < _LEAST_CONTRAST] = 0
+    spectra = fft.rfft2(patches)
+    return spectra / (np.abs(spectra) + 30)
+
+
+def _patch_shifts(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """By phase correlation, and how well each patch matches, from 0 to 1."""
+    from scipy import fft
+
+    surfaces = fft.irfft2(after * before.conj() * _SMOOTHING) / _PERFECT_PEAK
+    own = np.arange(len(surfaces))
+    row, column = np.divmod(surfaces.reshape(len(own), -1).argmax(axis=1), _PATCH_CELLS)
+    peak = surfaces[own, row, column]
+
+    def between(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        return (high - low) / (4 * peak - 2 * (low + high) + 1e-9)
+
+    right = column + between(*(surfaces[own, row, (column + k) % _PATCH_CELLS] for k in (-1, 1)))
+    down = row + between(*(surfaces[own, (row + k) % _PATCH_CELLS, column] for k in (-1, 1)))
+    return (
+        np.column_stack([right, down]) + _PATCH_CELLS / 2
+    ) % _PATCH_CELLS - _PATCH_CELLS / 2, peak
+
+
+def _consensus(
+    centres: np.ndarray, shifts: np.ndarray, matches: np.ndarray
+) -> tuple[np.ndarray, float] | None:
+    """The shift at the centre and the zoom that most patches agree on. The camera may also roll."""
+    if len(shifts) < _FEWEST_PATCHES:
+        return None
+    place, shift = centres @ [1, 1j], shifts @ [1, 1j]
+    tolerance = 1 + 0.15 * np.abs(shift)[:, None]
+    agree = np.abs(shift[:, None] - shift) < tolerance
+    best = int((agree @ matches).argmax())
+    members = agree[best]
+    for _ in range(2):
+        if members.sum() < _FEWEST_PATCHES:
+            return None
+        mean_place, mean_shift = place[members].mean(), shift[members].mean()
+        apart = place[members] - mean_place
+        # Patches that lie close together say little of the zoom, which is then held near none.
+        growth = (apart.conj() @ shift[members]) / ((np.abs(apart) ** 2).sum() + _PATCH_CELLS**2)
+        at_centre = mean_shift - growth * mean_place
+        members = np.abs(at_centre + growth * place - shift) < 0.6 * tolerance[best]
+    return np.array([at_centre.real, at_centre.imag]), float(1 + growth.real)
+
+
+def _change(before: np.ndarray, after: np.ndarray) -> float:
+    """How much the picture's parts differ, as a share of their contrast."""
+    height, width = (side // 8 * 8 for side in after.shape)
+
+    def coarse(thumbnail: np.ndarray) -> np.ndarray:
+        return thumbnail[:height:2, :width:2].reshape(height // 8, 4, -1, 4).mean(axis=(1, 3))
+
+    one, other = coarse(before), coarse(after)
+    contrast = np.abs(one - one.mean()).mean() + np.abs(other - other.mean()).mean()
+    return float(2 * np.abs(one - other).mean() / (contrast + 10))

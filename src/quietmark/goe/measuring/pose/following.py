@@ -1,0 +1,184 @@
+"""Follows one skater through a clip, frame by frame, and finds them again when they are lost."""
+
+import math
+from collections import deque
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from quietmark.core.model import Predictor
+from quietmark.goe.measuring.pose.background import Frame, Step, aligned, background_step
+from quietmark.goe.measuring.pose.blazepose import Pose, estimate_pose
+from quietmark.goe.measuring.pose.people import centrality, find_people, mismatch
+from quietmark.readers.skating.pictures import Picture, Square
+
+PRESENT = 0.5
+# In sides of the square: a fit this far off is tried again from where it led, and one farther
+# off than the second is somebody else.
+_TRY_AGAIN, _TOO_FAR = 0.2, 0.55
+_COASTS_S = 0.5  # for so long a lost skater is looked for where they were heading
+_SEARCH_EVERY_S, _SLOWEST_SEARCH_S, _RIVALS_EVERY_S = 0.2, 1.0, 1.0
+_PLACES_SEARCHED = 6
+_CENTRAL, _RIVAL_MARGIN = 0.8, 1.5
+# Between two people's clothes, in RGB levels.
+_SAME_CLOTHES, _OTHER_CLOTHES = 45.0, 75.0
+_LOOKS_BACK_S, _MOST_KEPT_BYTES = 3.0, 150_000_000
+
+
+@dataclass(frozen=True)
+class Sighting:
+    number: int  # of the frame
+    time_s: float
+    pose: Pose | None
+    step: Step  # from the frame that was looked at before
+
+
+@dataclass
+class Trail:
+    """Where one person was last seen and is heading. It can be followed backwards too."""
+
+    pose: Pose
+    time_s: float
+    side_px: float
+    colours: np.ndarray
+    velocity_px_s: np.ndarray = field(default_factory=lambda: np.zeros(2))
+
+    @classmethod
+    def starting(cls, pose: Pose, time_s: float) -> "Trail":
+        return cls(pose, time_s, pose.square.side_px, pose.colours)
+
+    def advance(self, model: Predictor, picture: Picture) -> Pose | None:
+        elapsed_s, last = picture.time_s - self.time_s, self.pose.square
+        x_px, y_px = [last.x_px, last.y_px] + self.velocity_px_s * np.clip(elapsed_s, -0.2, 0.2)
+        expected = Square(x_px, y_px, self.side_px, 0.5 * last.lean_rad)
+        pose = estimate_pose(model, picture, expected)
+        if pose.presence < PRESENT:
+            wider = replace(expected, side_px=1.3 * self.side_px, lean_rad=0.0)
+            pose = estimate_pose(model, picture, wider)
+        if pose.presence >= PRESENT and mismatch(expected, pose.square) > _TRY_AGAIN:
+            again = replace(pose.square, side_px=max(pose.square.side_px, 0.85 * self.side_px))
+            pose = estimate_pose(model, picture, again)
+        off = mismatch(expected, pose.square)
+        is_other = off > _TRY_AGAIN and clothes_apart(self.colours, pose.colours) > _OTHER_CLOTHES
+        if pose.presence < PRESENT or off > _TOO_FAR or is_other:
+            return None
+        moved_px = np.array([pose.square.x_px - last.x_px, pose.square.y_px - last.y_px])
+        self.velocity_px_s = 0.3 * self.velocity_px_s + 0.5 * moved_px / elapsed_s
+        # A crouch, or a fit that misses the legs, must not shrink the square at once.
+        growth = pose.square.side_px / self.side_px
+        self.side_px *= growth ** (0.5 if growth > 1 else 0.25)
+        self.colours = 0.9 * self.colours + 0.1 * pose.colours
+        self.pose, self.time_s = pose, picture.time_s
+        return pose
+
+
+def clothes_apart(one: np.ndarray, other: np.ndarray) -> float:
+    return float(np.sqrt(np.mean((one - other) ** 2)))
+
+
+class Follower:
+    """Give it frames in their order. `takes` then holds each stretch of one person with no cut.
+
+    Left to itself it follows whoever is largest and nearest the middle, as the camera does. With
+    `wanted`, a pose that the coach pointed at, it follows only someone in those clothes.
+    """
+
+    def __init__(self, model: Predictor, wanted: tuple[int, Pose] | None = None) -> None:
+        self.takes: list[list[Sighting]] = [[]]
+        self._model, self._wanted = model, wanted
+        self._trail: Trail | None = None
+        self._recent: deque[Frame] = deque()  # those of the open take's last sightings
+        self._next_search_s = -math.inf
+
+    def see(self, frame: Frame) -> None:
+        picture, trail = frame.picture, self._trail
+        step = Step(np.zeros(2), 1.0, False)
+        if self._recent:
+            step = background_step(self._recent[-1], frame, trail.pose.square if trail else None)
+        is_near = trail and picture.time_s - trail.time_s <= _COASTS_S
+        last = trail.pose.square if trail else None
+        pose = trail.advance(self._model, picture) if trail and is_near else None
+        # A flash or a whip of the camera changes the picture too, but leaves the skater in place.
+        if step.is_cut and not (pose and last and mismatch(last, pose.square) < _TRY_AGAIN):
+            self.takes.append([])
+            self._recent.clear()
+            self._trail, self._next_search_s, pose = None, -math.inf, None
+        self.takes[-1].append(Sighting(picture.number, picture.time_s, pose, step))
+        self._remember(frame)
+
+        if self._wanted and self._wanted[0] == picture.number:
+            self._turn_to(self._wanted[1])
+        elif picture.time_s >= self._next_search_s:
+            if pose is None:
+                self._search()
+            elif not self._wanted and self._centrality(pose) < _CENTRAL:
+                self._consider_rivals(pose)
+
+    def _search(self) -> None:
+        now_s, trail = self._recent[-1].picture.time_s, self._trail
+        lost_s = now_s - (trail.time_s if trail else self.takes[-1][0].time_s)
+        self._next_search_s = now_s + min(max(_SEARCH_EVERY_S, lost_s / 4), _SLOWEST_SEARCH_S)
+        people = self._people([])
+        if self._wanted:
+            known = [self._wanted[1].colours, *([trail.colours] if trail else [])]
+            people = [one for one in people if any(_is_dressed_as(one, each) for each in known)]
+        elif trail:
+            alike = [one for one in people if _is_dressed_as(one, trail.colours)]
+            people = alike if alike or lost_s <= _COASTS_S else people
+        if people:
+            self._turn_to(max(people, key=self._prominence))
+
+    def _consider_rivals(self, own: Pose) -> None:
+        """A bystander who was taken for the skater drifts to the side, as the camera moves on."""
+        self._next_search_s = self._recent[-1].picture.time_s + _RIVALS_EVERY_S
+        rivals = [one for one in self._people([own]) if self._centrality(one) >= _CENTRAL]
+        best = max(rivals, key=self._prominence, default=None)
+        if best and self._prominence(best) > _RIVAL_MARGIN * self._prominence(own):
+            self._turn_to(best)
+
+    def _people(self, known: list[Pose]) -> list[Pose]:
+        frame, moved = self._recent[-1], None
+        if len(self._recent) > 1:
+            shift = np.nan_to_num(self.takes[-1][-1].step.shift_px) / frame.px_per_cell
+            before = aligned(self._recent[-2].thumbnail, shift)
+            moved = np.abs(frame.thumbnail.astype(np.float32) - before)
+        return find_people(self._model, frame, moved, _PLACES_SEARCHED, known)
+
+    def _turn_to(self, pose: Pose) -> None:
+        """Follow this person from here on, and back through the frames that are still at hand."""
+        take, now_s = self.takes[-1], self._recent[-1].picture.time_s
+        before, self._trail = self._trail, Trail.starting(pose, now_s)
+        backwards, first = Trail.starting(pose, now_s), len(take) - 1
+        take[-1] = replace(take[-1], pose=pose)
+        for ago in range(2, len(self._recent) + 1):
+            if backwards.time_s - take[-ago].time_s > _COASTS_S:
+                break
+            if earlier := backwards.advance(self._model, self._recent[-ago].picture):
+                known = take[-ago].pose
+                if known and mismatch(known.square, earlier.square) < _TRY_AGAIN:
+                    return  # it is the same person, and the two trails have met
+                take[-ago], first = replace(take[-ago], pose=earlier), len(take) - ago
+            else:
+                take[-ago] = replace(take[-ago], pose=None)
+        is_back = before and before.time_s < take[first].time_s < before.time_s + 2 * _COASTS_S
+        if before and not (is_back and _is_dressed_as(pose, before.colours)):
+            self.takes[-1:] = [take[:first], take[first:]]
+            while len(self._recent) > len(self.takes[-1]):
+                self._recent.popleft()
+
+    def _remember(self, frame: Frame) -> None:
+        self._recent.append(frame)
+        most = max(2, _MOST_KEPT_BYTES // frame.picture.size_bytes)
+        oldest_s = frame.picture.time_s - _LOOKS_BACK_S
+        while len(self._recent) > most or self._recent[0].picture.time_s < oldest_s:
+            self._recent.popleft()
+
+    def _centrality(self, pose: Pose) -> float:
+        return float(centrality(pose.square.x_px / self._recent[-1].picture.clip.width_px))
+
+    def _prominence(self, pose: Pose) -> float:
+        return self._centrality(pose) * math.sqrt(pose.height_px)
+
+
+def _is_dressed_as(pose: Pose, colours: np.ndarray) -> bool:
+    return clothes_apart(pose.colours, colours) < _SAME_CLOTHES

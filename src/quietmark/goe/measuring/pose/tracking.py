@@ -1,0 +1,163 @@
+"""A clip's skater as skeletons: a quick pass through all of it, and a close look where asked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from quietmark.core.model import Predictor
+from quietmark.core.prefetch import prefetched
+from quietmark.errors import Refusal
+from quietmark.goe.measuring.pose.background import Frame
+from quietmark.goe.measuring.pose.blazepose import Pose, estimate_pose
+from quietmark.goe.measuring.pose.following import PRESENT, Follower, Sighting
+from quietmark.goe.measuring.pose.people import person_at
+from quietmark.goe.measuring.skeletons import POINTS, Skeletons
+from quietmark.readers.skating.pictures import Square, read_pictures
+from quietmark.readers.skating.video import Clip
+
+QUICK_HZ, CLOSE_HZ = 15, 60  # frames for each second of life
+_SHORTEST_TAKE_S = 0.5
+_BRIDGED_S = 0.5
+
+Span = tuple[float, float]
+
+
+class Pointing(NamedTuple):
+    """Where the coach says that the skater is, in shares of the picture from its top left."""
+
+    time_s: float
+    x: float
+    y: float
+
+
+@dataclass
+class Take:
+    """One person through a stretch with no cut."""
+
+    clip: Clip
+    poses: dict[int, Pose | None]  # by the frame's number
+    background_s: np.ndarray  # the times of the quick pass
+    background: np.ndarray  # at those, as in `Skeletons`
+
+    @classmethod
+    def of(cls, clip: Clip, sightings: Sequence[Sighting]) -> "Take":
+        background, state = [np.array([0, 0, 1.0])], np.array([0, 0, 1.0])
+        for step in (each.step for each in sightings[1:]):
+            if np.isnan(step.shift_px).any():
+                background.append(np.full(3, np.nan))
+            else:
+                state = np.r_[state[:2] + step.shift_px, state[2] * step.zoom]
+                background.append(state)
+        times_s = np.array([each.time_s for each in sightings])
+        return cls(
+            clip, {each.number: each.pose for each in sightings}, times_s, np.array(background)
+        )
+
+    @property
+    def span_s(self) -> Span:
+        return float(self.background_s[0]), float(self.background_s[-1])
+
+    def skeletons(self) -> Skeletons:
+        numbers = sorted(self.poses)
+        points_px = np.full((len(numbers), POINTS, 3), np.nan, np.float32)
+        visibility = np.zeros((len(numbers), POINTS), np.float32)
+        for row, number in enumerate(numbers):
+            if pose := self.poses[number]:
+                points_px[row], visibility[row] = pose.points_px, pose.visibility
+        clip, time_s = self.clip, self.clip.time_s[numbers]
+        background = [np.interp(time_s, self.background_s, each) for each in self.background.T]
+        return Skeletons(
+            time_s,
+            points_px,
+            visibility,
+            clip.width_px,
+            clip.height_px,
+            np.column_stack(background),
+        )
+
+    def squares_at(self, time_s: np.ndarray) -> np.ndarray:
+        """Rows of a square's fields, between those that were found; NaN far from any."""
+        numbers = sorted(number for number, pose in self.poses.items() if pose)
+        known_s = self.clip.time_s[numbers]
+        known = np.array(
+            [[*vars(pose.square).values()] for n in numbers if (pose := self.poses[n])]
+        )
+        # A fit that missed the legs must not cut them off in its neighbours.
+        sides_px = np.pad(known[:, 2], 2, mode="edge")
+        known[:, 2] = np.sort(np.lib.stride_tricks.sliding_window_view(sides_px, 5))[:, 3]
+        known[:, 3] *= 0.5
+        squares = np.column_stack([np.interp(time_s, known_s, each) for each in known.T])
+        after = known_s.searchsorted(time_s).clip(1, len(known_s) - 1)
+        squares[known_s[after] - known_s[after - 1] > _BRIDGED_S] = np.nan
+        return squares
+
+
+def track(
+    model: Predictor,
+    clip: Clip,
+    span_s: Span,
+    slow_motion: float,
+    pointing: Pointing | None,
+    tell_progress: Callable[[float], None],
+) -> list[Take]:
+    """The quick pass. Each take starts and ends with the skater in sight."""
+    numbers = _frames_at_rate(clip, span_s, QUICK_HZ / slow_motion)
+    wanted = _pointed_at(model, clip, pointing) if pointing else None
+    if wanted and numbers[0] <= wanted[0] <= numbers[-1]:
+        numbers = np.union1d(numbers, wanted[0])
+    follower = Follower(model, wanted)
+    for count, frame in enumerate(prefetched(map(Frame.of, read_pictures(clip, numbers))), 1):
+        follower.see(frame)
+        tell_progress(count / len(numbers))
+    takes = []
+    for sightings in follower.takes:
+        seen = [at for at, each in enumerate(sightings) if each.pose]
+        if seen and sightings[seen[-1]].time_s - sightings[seen[0]].time_s >= _SHORTEST_TAKE_S:
+            takes.append(Take.of(clip, sightings[seen[0] : seen[-1] + 1]))
+    return takes
+
+
+def look_closely(model: Predictor, take: Take, spans_s: Sequence[Span], slow_motion: float) -> None:
+    """Add the frames that the quick pass left out, or in which it had lost the skater."""
+    clip, (first_s, last_s) = take.clip, take.span_s
+    rate_hz = CLOSE_HZ / slow_motion
+    parts = [
+        _frames_at_rate(clip, (max(start_s, first_s), min(end_s, last_s)), rate_hz)
+        for start_s, end_s in spans_s
+        if start_s < last_s and end_s > first_s
+    ]
+    numbers = np.array(
+        sorted({n for part in parts for n in part.tolist() if not take.poses.get(n)})
+    )
+    if not len(numbers):
+        return
+    squares = dict(
+        zip(numbers.tolist(), take.squares_at(clip.time_s[numbers]).tolist(), strict=True)
+    )
+    numbers = numbers[[not np.isnan(square[0]) for square in squares.values()]]
+    for picture in prefetched(read_pictures(clip, numbers)):
+        pose = estimate_pose(model, picture, Square(*squares[picture.number]))
+        take.poses[picture.number] = pose if pose.presence >= PRESENT else None
+
+
+def _frames_at_rate(clip: Clip, span_s: Span, rate_hz: float) -> np.ndarray:
+    """Every so many frames, counted from the clip's first, so that two passes meet."""
+    first, last = clip.frame_at(np.array(span_s))
+    numbers = np.arange(first, last + 1)
+    # Of a 24 fps clip every second frame is enough, and of a 20 fps one it is not.
+    step = max(1, int(clip.rate_hz / rate_hz + 0.45))
+    return numbers[(numbers % step == 0) | (numbers == last)]
+
+
+def _pointed_at(model: Predictor, clip: Clip, pointing: Pointing) -> tuple[int, Pose]:
+    (picture,) = read_pictures(clip, clip.frame_at(np.array([pointing.time_s])))
+    pose = person_at(model, picture, pointing.x * clip.width_px, pointing.y * clip.height_px)
+    if pose is None:
+        raise Refusal(
+            f"Nobody is seen at that place at {pointing.time_s:g} s. Point at the skater's hips "
+            "with --skater-at, in a frame that shows them clearly.",
+            needs=["skater_at"],
+        )
+    return picture.number, pose
