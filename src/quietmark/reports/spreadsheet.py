@@ -9,7 +9,7 @@ def inert(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     # Where the list separator is a semicolon, what follows one starts a cell as well.
-    return ";".join("'" * _is_formula(part) + part for part in value.split(";"))
+    return ";".join(f"'{part}" if _is_formula(part) else part for part in value.split(";"))
 
 
 def _is_formula(text: str) -> bool:

@@ -19,8 +19,6 @@ from quietmark.reports.spreadsheet import inert
 from quietmark.workspace import Workspace
 
 FINDINGS_FILE = "findings.json"
-# A wider table goes on in a second one, as a printed page cannot be scrolled.
-_PAGE_PX, _LETTER_PX, _HEADING_LETTER_PX, _PADDING_PX = 950, 7.6, 8.8, 23
 _FEW_ATHLETES = 10
 _CAVEAT = "Scores on simulated data show that the code works, not that the model does."
 
@@ -70,7 +68,9 @@ def write_model_report(
     scope = (
         f"{card.examples} {card.data} examples of {card.athletes} training athlete(s); "
         f"data hash {card.data_hash}; profile {card.profile}."
-    ) + f" {_CAVEAT}" * (card.data == "simulated")
+    )
+    if card.data == "simulated":
+        scope += f" {_CAVEAT}"
     if card.athletes < _FEW_ATHLETES:
         scope += " With so few athletes, the intervals understate how much others may differ."
     findings = Findings(model=model, scope=scope, overview=overview, items=items)
@@ -94,11 +94,12 @@ def write_run_report(workspace: Workspace) -> None:
         "every search inside the folds. Brackets are 95% intervals from a bootstrap of the groups "
         "that the folds keep whole; differences are resampled in pairs. As the winner is chosen "
         "on these scores, they lean in its favour. The test athletes decide nothing.",
-        *[_CAVEAT] * any(each.model.data == "simulated" for each in found.values()),
     ]
+    if any(each.model.data == "simulated" for each in found.values()):
+        method.append(_CAVEAT)
     sections = [
-        *_tables("Overview", method, _rows(overview.reset_index(names="model"))),
-        *_left_out(jobs),
+        Section("Overview", method, rows=_rows(overview.reset_index(names="model"))),
+        _left_out(jobs),
     ]
     for folder, findings in found.items():
         text = [findings.scope, *findings.model.notes]
@@ -111,7 +112,7 @@ def write_run_report(workspace: Workspace) -> None:
     write_text(workspace.report, render_page("Model comparison", subtitle, sections))
 
 
-def _left_out(jobs: Sequence[Job]) -> Iterator[Section]:
+def _left_out(jobs: Sequence[Job]) -> Section:
     rows = [
         {"task": job.name, "recording": recording, "reason": reason}
         for job in jobs
@@ -119,7 +120,7 @@ def _left_out(jobs: Sequence[Job]) -> Iterator[Section]:
         for recording, reason in Manifest.read(job).excluded.items()
     ]
     text = "These recordings were excluded." if rows else "No recording was excluded."
-    yield Section("Exclusions", [text], rows=rows)
+    return Section("Exclusions", [text], rows=rows)
 
 
 def _sections(findings: Findings, folder: Path) -> Iterator[Section]:
@@ -129,33 +130,7 @@ def _sections(findings: Findings, folder: Path) -> Iterator[Section]:
             figure = (folder / f"{item.name}.svg").read_bytes()
             yield Section(title, [item.caption], figures=[figure])
         elif item.rows:
-            yield from _tables(title, [item.caption], item.rows)
-
-
-def _tables(title: str, text: Sequence[str], rows: Sequence[Row]) -> Iterator[Section]:
-    for columns in _column_groups(rows):
-        yield Section(title, text, rows=[{name: row[name] for name in columns} for row in rows])
-        title, text = "", ()
-
-
-def _column_groups(rows: Sequence[Row]) -> list[list[str]]:
-    """As many columns in each as fit a page, after those that tell the rows apart."""
-    names = list(rows[0]) if rows else []
-
-    def width_px(name: str) -> float:
-        cell_px = _LETTER_PX * min(30, max(len(str(row[name])) for row in rows))  # longer ones wrap
-        return _PADDING_PX + max(cell_px, *(_HEADING_LETTER_PX * len(w) for w in name.split()))
-
-    key_count = next(
-        (n for n in (1, 2, 3) if len({str([*row.values()][:n]) for row in rows}) == len(rows)), 3
-    )
-    keys = names[:key_count]
-    groups = [list(keys)]
-    for name in names[key_count:]:
-        if groups[-1] != keys and sum(map(width_px, [*groups[-1], name])) > _PAGE_PX:
-            groups.append(list(keys))
-        groups[-1].append(name)
-    return groups
+            yield Section(title, [item.caption], rows=item.rows)
 
 
 def _rows(table: pd.DataFrame) -> list[Row]:
