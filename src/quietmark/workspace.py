@@ -52,6 +52,11 @@ class Workspace:
         """Copies of the registry's champions, so that analysis needs no MLflow."""
         return self.state / "champions"
 
+    @property
+    def versions(self) -> Path:
+        """Copies of the registered versions that somebody has asked for by name."""
+        return self.state / "versions"
+
     def open_champions(self) -> dict[str, Model]:
         return open_models(self.champions) if any(self.champions.glob("[!.]*")) else {}
 

@@ -4,7 +4,7 @@ import datetime
 
 import pytest
 
-from quietmark.lab.registry.ledger import Ledger, Promotion
+from quietmark.lab.registry.ledger import Promotion, merged, new_promotion, succession
 from quietmark.workspace import Workspace
 
 
@@ -27,11 +27,17 @@ def test_a_decision_that_is_recorded_twice_counts_once(steps, line):
     history = [
         promotion(step[-1], "rolled back" if "<" in step else "promoted") for step in steps.split()
     ]
-    assert Ledger(history={"m": history}).succession("m") == list(line)
+    assert succession(history) == list(line)
 
 
 def test_a_slow_clock_does_not_put_a_decision_before_an_earlier_one(tmp_path):
-    ledger, workspace = Ledger(history={"m": [promotion("a", year=2999)]}), Workspace(tmp_path)
-    ledger.record(workspace, "m", "b", "promoted", "")
-    ledger.extend(workspace, "m", [promotion("old")])
-    assert Ledger.read(workspace).succession("m") == ["old", "a", "b"]
+    history = [promotion("a", year=2999)]
+    history.append(new_promotion(Workspace(tmp_path), history, "b", "promoted", ""))
+    assert succession(merged(history, [promotion("old")])) == ["old", "a", "b"]
+
+
+def test_clones_agree_that_an_automatic_champion_outranks_no_person():
+    first = promotion("a", "automatic", year=2020)
+    ahead = [first, promotion("b", year=2021)]
+    behind = [first, promotion("c", "automatic", year=2022)]
+    assert merged(ahead, behind) == merged(behind, ahead) == ahead

@@ -2,10 +2,19 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 from mlflow import MlflowClient
 
+from quietmark.core.model import Model
+from quietmark.errors import Refusal
+from quietmark.lab.registry.champions import Champions
+from quietmark.lab.registry.fetching import fetch_version
+from quietmark.lab.registry.references import version_named
+from quietmark.lab.registry.versions import Registry
+from quietmark.lab.registry.withdrawal import Remains, purge
+from quietmark.workspace import Workspace
 from tests.workbench import write_throws
 
 
@@ -105,7 +114,7 @@ def test_the_runs_report_compares_the_winner_with_the_baseline(darts):
     page = (darts.root / "results" / "index.html").read_text()
     scores = json.loads((darts.root / "results/darts/reports/darts/scores.json").read_text())
     rmse_mm = {name: own["rmse_mm"]["value"] for name, own in scores["cross_validation"].items()}
-    assert f">{rmse_mm['constant'] - rmse_mm['ridge']:.3g} (" in page
+    assert f">{rmse_mm['constant'] - rmse_mm['ridge']:.3g}<" in page
     assert all(part in page for part in ("thrower-0", "Hardest recordings", "Provenance"))
 
 
@@ -121,3 +130,109 @@ def test_a_later_automatic_champion_does_not_outrank_a_colleagues_promotion(dart
 
 def test_purge_waits_for_a_run_that_shows_which_champions_can_be_replaced(new_darts):
     assert "dvc repro" in new_darts.run("quietmark", "purge", "A01", "--yes", fails=True)
+
+
+def test_compare_says_what_the_gates_would_and_changes_nothing(challenged):
+    def state():
+        versions = Registry(Workspace(challenged.root)).versions("darts")
+        files = [
+            (challenged.root / name).read_text() for name in ("champions.json", "bento/tag.txt")
+        ]
+        aliases = registry_of(challenged).get_registered_model("darts").aliases
+        return [version.tags for version in versions], aliases, files
+
+    before = state()
+    review = challenged.json("compare", "darts")
+    assert (review["champion"]["version"], review["challenger"]["version"]) == (1, 2)
+    assert review["challenger"]["data"] == "simulated"
+    assert review["champion"]["latency_ms"] > 0
+    score = review["comparison"]["scores"]["rmse_mm"]
+    gain = score["challenger"]["value"] - score["champion"]["value"]
+    assert score["difference"]["value"] == pytest.approx(gain, abs=1e-3)
+    assert score["difference"]["high"] < 0
+    assert review["objections"] == []
+
+    table = challenged.run("quietmark", "compare", "darts@challenger", "darts:1")
+    assert "the gates would refuse version 1: it scores worse" in table
+    assert state() == before
+
+
+def test_a_version_is_fetched_by_name_checked_and_deleted_with_its_purge(challenged):
+    workspace = Workspace(challenged.root)
+    folder = fetch_version(workspace, "darts:2")
+    second = Model(folder).info
+    assert second.version == 2
+    assert fetch_version(workspace, "darts@challenger") == folder
+    assert fetch_version(workspace, second.hash) == folder
+    assert Model(fetch_version(workspace, "darts")).info.version == 1
+
+    (folder / "miss.onnx").write_bytes(b"damaged")
+    assert Model(fetch_version(workspace, "darts:2")).hash == second.hash
+    with pytest.raises(Refusal, match="darts:1, darts:2, darts@champion, darts@challenger"):
+        fetch_version(workspace, "darts:3")
+    with pytest.raises(Refusal, match=r"no model 'dart'\. Choose from: darts"):
+        fetch_version(workspace, "dart:1")
+
+    champions = Champions(workspace)
+    purge(champions, Remains([champions.registry.find("darts", second.hash)], []))
+    assert not folder.exists()
+    with pytest.raises(Refusal, match="has no darts:2"):
+        fetch_version(workspace, "darts:2")
+
+
+def test_a_tasks_name_will_do_until_it_has_two_models(darts):
+    workspace, client = Workspace(darts.root), registry_of(darts)
+    client.rename_registered_model("darts", "darts-steel")
+    registry = Registry(workspace)
+    assert version_named(registry, "darts:1").name == "darts-steel"
+    client.create_registered_model("darts-soft", tags={"product": "quietmark"})
+    with pytest.raises(Refusal, match="Name one: darts-soft, darts-steel"):
+        version_named(registry, "darts:1")
+
+
+def test_a_copied_workspace_uses_its_own_files(darts, tmp_path):
+    Registry(Workspace(darts.root))
+    copy = darts.copy_to(tmp_path / "copy" / "it's 100%")
+    registry = Registry(Workspace(copy.root))
+    (version,) = registry.versions("darts")
+    addresses = [run.info.artifact_uri for run in registry.store.runs()]
+    addresses.append(registry.client.get_experiment_by_name("darts").artifact_location)
+    assert all(address.startswith(str(copy.root)) for address in [*addresses, version.source])
+    shutil.rmtree(darts.root)
+    copy.run(
+        sys.executable, "-c", "import mlflow; mlflow.pyfunc.load_model('models:/darts@champion')"
+    )
+
+
+def test_a_release_with_nothing_to_do_asks_for_no_prefect_server(challenged):
+    challenged.run("quietmark", "package")  # this test's Bento store starts empty
+    del challenged.environment["PREFECT_API_URL"]
+    assert "has a challenger" in challenged.run("quietmark", "stage", "release")
+    assert not (challenged.root / ".quietmark" / "prefect").exists()
+
+
+def test_a_deleted_and_uninstalled_task_keeps_its_champion_and_ships_none(challenged):
+    ledger = (challenged.root / "champions.json").read_text()
+    with challenged.params() as params:
+        params["tasks"] = {}
+    del challenged.environment["PYTHONPATH"]
+    refusal = challenged.run("quietmark", "promote", "darts", fails=True)
+    assert "not in params.yaml" in refusal
+
+    # With the registry lost too, nothing could register the champion again.
+    (challenged.root / "mlflow.db").unlink()
+    summary = challenged.run("quietmark", "stage", "release")
+    assert "darts" not in summary
+    assert "serve" not in summary
+    workspace = Workspace(challenged.root)
+    assert workspace.bento_tag is None
+    assert list(workspace.open_champions()) == ["darts"]
+    assert (challenged.root / "champions.json").read_text() == ledger
+
+
+def test_purge_reaches_a_task_that_was_deleted(darts):
+    with darts.params() as params:
+        params["tasks"] = {}
+    assert "Deleted 1 version(s)" in darts.run("quietmark", "purge", "thrower-0", "--yes")
+    assert not list(darts.root.glob("[!b]*/**/miss.onnx"))
+    assert not (darts.root / "data/features/darts").exists()

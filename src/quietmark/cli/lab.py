@@ -15,7 +15,7 @@ TASK_STEPS = ("simulate", "validate", "preprocess", "features", "train", "evalua
 @click.argument("task", required=False)
 def stage(step: str, task: str | None) -> None:
     """Run one stage. `dvc repro` calls this."""
-    from quietmark.flows.prefect_server import owner
+    from quietmark.flows.dvc_process import owner
     from quietmark.processes import end_with
     from quietmark.workspace import Workspace
 
@@ -58,14 +58,14 @@ def ui(port: int, flows: bool) -> None:
         server = ["prefect", "server", "start", "--no-services"]
         click.echo(f"Starting at {address}/runs (Ctrl+C stops it)")
     else:
-        tracker = RunStore(workspace)
-        page = tracker.runs_page(list(read_params(workspace.root).tasks))
-        if tracker.is_shared:
-            click.echo(f"The team's MLflow is at {tracker.address.rstrip('/')}{page}")
+        store = RunStore(workspace)
+        page = store.runs_page(list(read_params(workspace.root).tasks))
+        if store.is_shared:
+            click.echo(f"The team's MLflow is at {store.address.rstrip('/')}{page}")
             return
         # Its job runners start a dozen processes that Quietmark has no use for.
         os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
-        server = ["mlflow", "server", "--workers=1", f"--backend-store-uri={tracker.address}"]
+        server = ["mlflow", "server", "--workers=1", f"--backend-store-uri={store.address}"]
         click.echo(f"Starting at {address}{page} (Ctrl+C stops it)")
     become(*server, "--host=127.0.0.1", f"--port={port}")
 

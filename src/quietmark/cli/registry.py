@@ -1,4 +1,4 @@
-"""The commands that list, promote and trace models."""
+"""The commands that list, compare, promote and trace models."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +10,7 @@ from quietmark.cli.output import json_option, print_json, print_line, print_tabl
 
 if TYPE_CHECKING:
     from quietmark.lab.registry.champions import Champions
+    from quietmark.lab.registry.review import Review
     from quietmark.lab.registry.versions import Registry
 
 _LONGEST_REASON = 1000  # MLflow's tags hold 5,000 characters
@@ -27,11 +28,10 @@ reason_option = click.option(
 
 
 def open_registry() -> "Registry":
-    from quietmark.lab.registry.tracking import RunStore
     from quietmark.lab.registry.versions import Registry
     from quietmark.workspace import Workspace
 
-    return Registry(RunStore(Workspace.require()))
+    return Registry(Workspace.require())
 
 
 @contextmanager
@@ -70,6 +70,64 @@ def models(as_json: bool) -> None:
 
 
 @click.command()
+@click.argument("first", metavar="MODEL")
+@click.argument("second", metavar="[MODEL]", required=False)
+@json_option
+def compare(first: str, second: str | None, as_json: bool) -> None:
+    """Compare two versions of a model, and promote neither.
+
+    One NAME compares its challenger with its champion, and one NAME:VERSION compares that version
+    with the champion. Of two models, the first takes the champion's part and the second the
+    challenger's. A MODEL may also be NAME@champion, NAME@challenger or the hash in an answer.
+    """
+    from quietmark.lab.registry.champions import Champions
+    from quietmark.lab.registry.review import review_references
+    from quietmark.workspace import Workspace
+
+    review = review_references(Champions(Workspace.require()), first, second)
+    if as_json:
+        print_json(review.model_dump(mode="json"))
+    else:
+        _print_review(review)
+
+
+def _print_review(review: "Review") -> None:
+    old, new, comparison = review.champion, review.challenger, review.comparison
+    assert old  # `compare` refuses where there is no second version
+    old_name, new_name = f"version {old.version}", f"version {new.version}"
+    old_facts, new_facts = old.model_dump(exclude={"version"}), new.model_dump()
+    print_table(
+        [
+            {review.name: fact, old_name: old_facts[fact], new_name: new_facts[fact]}
+            for fact in old_facts
+        ]
+    )
+    click.echo()
+    if comparison:
+        print_line(f"Scores {comparison.scope}, with 95% intervals:")
+        print_table(
+            [
+                {
+                    "score": name,
+                    old_name: score.champion.text(),
+                    new_name: score.challenger.text(),
+                    f"{new.version} less {old.version}": score.difference.text(),
+                }
+                for name, score in comparison.scores.items()
+            ]
+        )
+        print_line(f"Promotion rests on {comparison.objective}, where {comparison.direction}.")
+    else:
+        print_line(f"No scores. {review.no_comparison_reason}")
+    click.echo()
+    if review.objections:
+        objections = "; ".join(review.objections)
+        print_line(f"With {old_name} as champion, the gates would refuse {new_name}: {objections}.")
+    else:
+        print_line(f"With {old_name} as champion, {new_name} would pass every gate.")
+
+
+@click.command()
 @click.argument("target", metavar="TASK")
 @click.option("--version", "number", type=int, help="This version instead of the challenger.")
 @click.option("--force", is_flag=True, help="Overrule the gates; needs --reason.")
@@ -102,7 +160,7 @@ def rollback(target: str, reason: str | None) -> None:
 def lineage(model: str | None, athlete: str | None, as_json: bool) -> None:
     """Trace a model to its run, commit and data.
 
-    MODEL is the hash in an answer, NAME:VERSION, or NAME for its champion.
+    MODEL is NAME:VERSION, NAME@challenger, NAME for its champion, or the hash in an answer.
     """
     if bool(model) == bool(athlete):
         raise click.UsageError("Give either MODEL or --athlete.")
@@ -123,4 +181,4 @@ def lineage(model: str | None, athlete: str | None, as_json: bool) -> None:
         click.echo("No registered model rests on that athlete's data.")
 
 
-COMMANDS = [models, promote, rollback, lineage]
+COMMANDS = [models, compare, promote, rollback, lineage]

@@ -29,15 +29,16 @@ def run_release(workspace: Workspace) -> str:
         if workspace.in_experiment:
             return "An experiment's runs are in MLflow; it registers nothing and moves no alias."
         from quietmark.lab.packaging import bento
+        from quietmark.lab.packaging.contents import champions_to_ship
         from quietmark.lab.registry.champions import Champions
         from quietmark.lab.registry.summary import closing_summary
 
         with Champions.locked(workspace) as champions:
-            if any(champions.changes()) or not bento.is_packaged(workspace):
+            if champions.unsettled() or not bento.is_packaged(workspace):
                 with _flows(workspace, "release") as flows:
                     flows.release(champions)
-            if not workspace.open_champions() and workspace.bundle.exists():
-                shutil.rmtree(workspace.bundle)
+            if not champions_to_ship(workspace) and workspace.bundle.exists():
+                shutil.rmtree(workspace.bundle)  # or `serve` would answer with former champions
             return closing_summary(champions)
     finally:
         prefect_server.stop(workspace)

@@ -8,12 +8,12 @@ import socket
 import subprocess
 import sys
 import time
-from functools import cache
 from pathlib import Path
 
 import psutil
 
 from quietmark.errors import Refusal
+from quietmark.flows.dvc_process import owner
 from quietmark.processes import end_with, is_alive
 from quietmark.workspace import Workspace
 
@@ -69,20 +69,6 @@ def stop(workspace: Workspace) -> None:
         while is_alive(server) and time.monotonic() < deadline_s:
             time.sleep(0.02)
     record.unlink(missing_ok=True)
-
-
-@cache
-def owner() -> psutil.Process:
-    """The DVC process that runs this stage; outside DVC, this process."""
-    this = psutil.Process()
-    if "DVC_STAGE" not in os.environ:
-        return this
-    # DVC starts a stage through a shell, which may or may not replace itself with the command.
-    parent = this.parent()
-    dvc = parent.parent() if "-c" in parent.cmdline() and "sh" in parent.name() else parent
-    if os.getpgid(dvc.pid) != os.getpgrp():  # the system has adopted this process
-        raise Refusal("DVC ended while this stage was starting. Run: dvc repro")
-    return dvc
 
 
 def _record_file(workspace: Workspace) -> Path:

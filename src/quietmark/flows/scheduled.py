@@ -11,8 +11,8 @@ from quietmark.flows.policy import flow, route_logs, task
 from quietmark.lab.git import git_output
 from quietmark.lab.registry.champions import NEVER_PROMOTE, Champions
 from quietmark.lab.registry.ledger import LEDGER_FILE
-from quietmark.lab.registry.promotion import review
-from quietmark.lab.registry.versions import CHALLENGER, CHAMPION
+from quietmark.lab.registry.promotion import review_and_record
+from quietmark.lab.registry.versions import CHALLENGER
 from quietmark.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -41,8 +41,8 @@ def run(root: Path, name: str, command: list[str]) -> None:
 def compare_challengers(root: Path) -> None:
     with Champions.locked(Workspace(root)) as champions:
         for name in champions.challenged():
-            versions = (champions.registry.aliased(name, alias) for alias in (CHALLENGER, CHAMPION))
-            objections = review(champions, *versions)
+            challenger = champions.registry.aliased(name, CHALLENGER)
+            objections = review_and_record(champions, challenger)
             log.info("%s: %s", name, "; ".join(objections) or "the challenger passes every gate")
 
 

@@ -1,93 +1,121 @@
 """Two registered versions on the same athletes, each scored by a fit that did not see them."""
 
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from mlflow.entities.model_registry import ModelVersion
+from pydantic import BaseModel
 
 from quietmark.core.athletes import athlete_key
 from quietmark.core.examples import Examples
 from quietmark.core.model import Model, Score
-from quietmark.core.task import Task
+from quietmark.core.task import Columns, Task
 from quietmark.errors import Refusal
 from quietmark.lab.data.splits import split_unit
 from quietmark.lab.registry.versions import HELD_OUT_FILE, Registry
 from quietmark.lab.training.contest import Contest
-from quietmark.lab.training.scoring import paired_bootstrap
-
-LATENCY_REPEATS = 5
+from quietmark.lab.training.scoring import bootstrap
 
 
-@dataclass(frozen=True)
-class Comparison:
+class PairedScore(BaseModel):
+    challenger: Score
+    champion: Score
+    difference: Score  # challenger less champion, resampled in pairs
+
+
+class Comparison(BaseModel):
     objective: str
     higher_is_better: bool
     data: str
     athletes: int
     examples: int
-    challenger: Score
-    champion: Score
-    difference: Score  # challenger less champion, resampled in pairs
+    scores: dict[str, PairedScore]
 
     @property
     def is_worse(self) -> bool:
-        if self.difference.value is None:
-            return self.challenger.value is None
-        return self.difference.value * (1 if self.higher_is_better else -1) < 0
+        score = self.scores[self.objective]
+        if score.difference.value is None:
+            return score.challenger.value is None
+        return score.difference.value < 0 if self.higher_is_better else score.difference.value > 0
 
-    def __str__(self) -> str:
-        better = "higher" if self.higher_is_better else "lower"
+    @property
+    def direction(self) -> str:
+        return "higher is better" if self.higher_is_better else "lower is better"
+
+    @property
+    def scope(self) -> str:
+        return f"on {self.examples} {self.data} examples of {self.athletes} athlete(s)"
+
+    def objective_text(self) -> str:
+        score = self.scores[self.objective]
         return "\n".join(
             [
-                f"{self.objective} ({better} is better) on {self.examples} {self.data} examples "
-                f"of {self.athletes} athlete(s), with 95% intervals:",
-                f"  challenger  {self.challenger.text()}",
-                f"  champion    {self.champion.text()}",
-                f"  difference  {self.difference.text()}",
+                f"{self.objective} ({self.direction}) {self.scope}, with 95% intervals:",
+                f"  challenger  {score.challenger.text()}",
+                f"  champion    {score.champion.text()}",
+                f"  difference  {score.difference.text()}",
             ]
         )
 
 
-def compare(registry: Registry, contest: Contest, challenger: Any, champion: Any) -> Comparison:
+def compare(
+    registry: Registry, contest: Contest, challenger: ModelVersion, champion: ModelVersion
+) -> Comparison:
     """On the present training side. The test athletes decide nothing."""
     task, examples = contest.job.task, contest.sides()[0]
-    ours, theirs = (
-        _unseen_predictions(registry, contest, version, examples)
-        for version in (challenger, champion)
-    )
-    rows = ours.index.intersection(theirs.index)
+    challengers = _unseen_predictions(registry, contest, challenger, examples)
+    champions = _unseen_predictions(registry, contest, champion, examples)
+    rows = challengers.index.intersection(champions.index)
     if rows.empty:
         raise Refusal("The two share no example that both can be scored on without having seen it.")
     index, seed = examples.index.loc[rows], contest.job.params.seed
-    scores = paired_bootstrap(task, index, ours.loc[rows], theirs.loc[rows], seed)
     return Comparison(
-        task.objective,
-        task.higher_is_better,
-        contest.origin.source,
-        index["athlete"].nunique(),
-        len(index),
-        challenger=scores["first"],
-        champion=scores["second"],
-        difference=scores["difference"],
+        objective=task.objective,
+        higher_is_better=task.higher_is_better,
+        data=contest.origin.source,
+        athletes=index["athlete"].nunique(),
+        examples=len(index),
+        scores=_paired_scores(task, index, challengers.loc[rows], champions.loc[rows], seed),
     )
 
 
-def latency_ms(task: Task, model: Model, examples: Examples) -> float:
-    """The quickest of a few predictions of one example, so that a busy machine matters little."""
-    one, times_s = examples.take(np.array([0])), []
-    for _ in range(LATENCY_REPEATS):
-        started_s = time.perf_counter()
-        task.predict(model, one)
-        times_s.append(time.perf_counter() - started_s)
-    return 1000 * min(times_s)
+def predict(task: Task, model: Model, examples: Examples) -> pd.DataFrame:
+    try:
+        return task.predict(model, examples)
+    except Exception as error:  # whatever features of another shape may cause
+        raise Refusal(
+            f"Version {model.info.version} cannot be run on the present features: {error}"
+        ) from error
+
+
+def _paired_scores(
+    task: Task, index: pd.DataFrame, challengers: pd.DataFrame, champions: pd.DataFrame, seed: int
+) -> dict[str, PairedScore]:
+    """Each of the task's scores for both tables of predictions, on the same resamples."""
+
+    def score_both(columns: Columns) -> dict[str, float]:
+        first = task.score({**columns, **{n: columns[f"challenger:{n}"] for n in challengers}})
+        second = task.score({**columns, **{n: columns[f"champion:{n}"] for n in champions}})
+        values = {}
+        for name in first:
+            if name in second:
+                values[f"challenger:{name}"] = first[name]
+                values[f"champion:{name}"] = second[name]
+                values[f"difference:{name}"] = first[name] - second[name]
+        return values
+
+    both = index.join([challengers.add_prefix("challenger:"), champions.add_prefix("champion:")])
+    by_name: dict[str, dict[str, Score]] = {}
+    for key, score in bootstrap(score_both, both, seed).items():
+        side, _, name = key.partition(":")
+        by_name.setdefault(name, {})[side] = score
+    return {name: PairedScore(**sides) for name, sides in by_name.items()}
 
 
 def _unseen_predictions(
-    registry: Registry, contest: Contest, version: Any, examples: Examples
+    registry: Registry, contest: Contest, version: ModelVersion, examples: Examples
 ) -> pd.DataFrame:
     """By row: its own answer for a new athlete, and its cross-validation's for one that it saw."""
     index, parts = examples.index, []
@@ -104,12 +132,7 @@ def _unseen_predictions(
             parts.append(_matching_rows(index, held_out))
         if is_new.any():
             model = registry.fetch(version, Path(scratch) / version.name)
-            try:
-                predictions = contest.job.task.predict(model, examples.take(is_new))
-            except Exception as error:  # whatever features of another shape may cause
-                raise Refusal(
-                    f"Version {version.version} cannot be run on the present features: {error}"
-                ) from error
+            predictions = predict(contest.job.task, model, examples.take(is_new))
             parts.append(predictions.set_axis(index.index[is_new]))
     predictions = pd.concat(parts, join="inner")
     return predictions[~predictions.index.duplicated(keep="last")]

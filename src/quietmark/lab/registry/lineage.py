@@ -5,26 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from quietmark.core.athletes import athlete_key
-from quietmark.errors import Refusal
 from quietmark.lab.data.manifest import DataSet, Manifest, ManifestEntry
-from quietmark.lab.registry.tracking import MODEL_HASH_TAG
-from quietmark.lab.registry.versions import CHAMPION, MANIFEST_FILE, Registry
+from quietmark.lab.registry.references import version_named
+from quietmark.lab.registry.tracking import MANIFEST_FILE
+from quietmark.lab.registry.versions import CHAMPION, Registry, hash_of
 
 
 def model_lineage(registry: Registry, reference: str) -> dict[str, Any]:
-    """`reference` is the hash in an answer, NAME:VERSION, or NAME for its champion."""
-    name, _, number = reference.partition(":")
-    matches = [
-        version
-        for version in all_versions(registry)
-        if reference == version.tags[MODEL_HASH_TAG]
-        or (name, number) == (version.name, str(version.version))
-    ]
-    if reference in registry.names():
-        matches = list(filter(None, [registry.aliased(reference, CHAMPION)]))
-    if not matches:
-        raise Refusal(f"The registry has no model {reference!r}. List them: quietmark models")
-    version = matches[0]
+    version = version_named(registry, reference)
     data_set = data_set_of(registry, version.name, version.run_id)
     run = registry.client.get_run(version.run_id).data
     return {
@@ -40,7 +28,7 @@ def model_lineage(registry: Registry, reference: str) -> dict[str, Any]:
 
 def athlete_lineage(registry: Registry, athlete: str) -> list[dict[str, Any]]:
     rows = []
-    for version in all_versions(registry):
+    for version in registry.all_versions():
         data_set = data_set_of(registry, version.name, version.run_id)
         own = entries_of(data_set, athlete)
         if own or (data_set is None and version.tags["data"] == "real"):
@@ -50,7 +38,7 @@ def athlete_lineage(registry: Registry, athlete: str) -> list[dict[str, Any]]:
                 {
                     "model": version.name,
                     "version": int(version.version),
-                    "hash": version.tags[MODEL_HASH_TAG],
+                    "hash": hash_of(version),
                     "champion": champion is not None and champion.run_id == version.run_id,
                     "use": uses[own[0].side] if own else "unknown: its manifest is lost",
                     "recordings": len(own),
@@ -66,10 +54,6 @@ def same_athlete(athlete: str, other: str) -> bool:
 def entries_of(data_set: DataSet | None, athlete: str) -> list[ManifestEntry]:
     entries = data_set.entries if data_set else []
     return [entry for entry in entries if same_athlete(entry.athlete, athlete)]
-
-
-def all_versions(registry: Registry) -> list[Any]:
-    return [version for name in registry.names() for version in registry.versions(name)]
 
 
 def data_set_of(registry: Registry, name: str, run_id: str) -> DataSet | None:

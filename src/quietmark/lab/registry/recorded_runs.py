@@ -7,8 +7,7 @@ from contextlib import contextmanager
 import pandas as pd
 
 from quietmark.core.model import Model, model_hash
-from quietmark.lab.registry.tracking import MODEL_HASH_TAG, Run, RunStore
-from quietmark.lab.registry.versions import MANIFEST_FILE, run_tags
+from quietmark.lab.registry.tracking import MANIFEST_FILE, MODEL_HASH_TAG, Run, RunStore, run_tags
 from quietmark.lab.reporting import evaluation
 from quietmark.lab.training.candidate_runs import Training
 from quietmark.lab.training.contest import Contest
@@ -71,8 +70,8 @@ def ship_winner(training: Training, run: Run) -> None:
 
 def evaluate(contest: Contest, spread: Spread) -> evaluation.Evaluation:
     card = Model(contest.model_folder).card
-    tracker = RunStore(contest.job.workspace)
-    with tracker.run_of(card.task, card.name, run_tags(card, contest.model_folder)) as run:
+    store = RunStore(contest.job.workspace)
+    with store.run_of(card.task, card.name, run_tags(card, contest.model_folder)) as run:
         run.log_text(contest.manifest(), MANIFEST_FILE)  # the model may be from another clone
         result = evaluation.evaluate(contest, contest.bench(run.log_trial, spread))
         run.log_scores("test", result.test_scores.get(card.candidate, {}))

@@ -4,10 +4,13 @@ from typing import Any
 
 from tabulate import tabulate
 
+from quietmark.core.model import Model
 from quietmark.lab.data.manifest import Manifest
-from quietmark.lab.job import all_jobs
+from quietmark.lab.job import Job, all_jobs
+from quietmark.lab.packaging.contents import champions_to_ship
 from quietmark.lab.registry.champions import Champions
 from quietmark.lab.registry.versions import CHALLENGER, CHAMPION, Registry
+from quietmark.workspace import Workspace
 
 
 def registered_models(registry: Registry) -> list[dict[str, Any]]:
@@ -33,45 +36,43 @@ def registered_models(registry: Registry) -> list[dict[str, Any]]:
 
 def closing_summary(champions: Champions) -> str:
     workspace = champions.workspace
-    jobs = {job.name: job for job in all_jobs(workspace)}
-    models = workspace.open_champions()
-    rows, remarks = [], []
-    for name, model in models.items():
-        card = model.card
-        objective = jobs[card.task].task.objective if card.task in jobs else None
-        score = card.cross_validation.get(objective or "")
-        version = model.release and model.release.version
-        scored = f"{objective} {score.text()}" if score else ""
-        rows.append([name, version, card.candidate, card.data, scored])
-    remarks += [
-        f"{name} has a challenger. To compare and promote it: quietmark promote {name}"
-        for name in champions.challenged()
-    ]
-    remarks += [
-        f"{name}: the recorded champion cannot be restored here. Run `dvc pull` and `dvc repro`, "
-        f"or choose another: quietmark promote {name}"
-        for name in champions.lost()
-    ]
-    missing = {
-        name: count
-        for job in jobs.values()
+    shipped = champions_to_ship(workspace)
+    lines = [""]
+    if shipped:
+        headers = ["champion", "version", "candidate", "data", "cross-validated (95% interval)"]
+        lines += [tabulate([_row(workspace, model) for model in shipped], headers), ""]
+    for name in champions.challenged():
+        lines.append(
+            f"{name} has a challenger. See quietmark compare {name}, then: quietmark promote {name}"
+        )
+    for name in champions.lost():
+        lines.append(
+            f"{name}: the recorded champion cannot be restored here. Run `dvc pull` and "
+            f"`dvc repro`, or choose another: quietmark promote {name}"
+        )
+    if any(model.card.data == "simulated" for model in shipped):
+        lines.append("A score on simulated data shows that the code works, not the model.")
+    if needs := _missing_examples(workspace):
+        lines.append(f"More labelled examples needed to train on real data: {', '.join(needs)}.")
+    lines.append(f"Bento: {workspace.bento_tag or 'none'}. Report: results/index.html")
+    if shipped:
+        lines.append("Next: quietmark serve    (or quietmark ui, to compare runs)")
+    return "\n".join(lines)
+
+
+def _row(workspace: Workspace, model: Model) -> list[Any]:
+    card = model.card
+    objective = Job(workspace, card.task).task.objective
+    score = card.cross_validation.get(objective)
+    scored = f"{objective} {score.text()}" if score else ""
+    return [card.name, model.info.version, card.candidate, card.data, scored]
+
+
+def _missing_examples(workspace: Workspace) -> list[str]:
+    return [
+        f"{name} {count}"
+        for job in all_jobs(workspace)
         if job.manifest.exists()
         for name, count in Manifest.read(job).missing_examples.items()
         if count
-    }
-    if any(model.card.data == "simulated" for model in models.values()):
-        remarks.append("A score on simulated data shows that the code works, not the model.")
-    if missing:
-        needs = ", ".join(f"{name} {count}" for name, count in missing.items())
-        remarks.append(f"More labelled examples needed to train on real data: {needs}.")
-    headers = ["champion", "version", "candidate", "data", "cross-validated (95% interval)"]
-    return "\n".join(
-        [
-            "",
-            tabulate(rows, headers),
-            "",
-            *remarks,
-            f"Bento: {workspace.bento_tag or 'none'}. Report: results/index.html",
-            "Next: quietmark serve    (or quietmark ui, to compare runs)",
-        ]
-    )
+    ]

@@ -2,10 +2,9 @@
 
 import logging
 import os
-import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,13 +14,15 @@ from mlflow.entities import Metric, Param, ViewType
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
-from quietmark.core.model import Score
+from quietmark.core.model import Card, Score, model_hash
 from quietmark.lab.files import lock
 from quietmark.lab.git import git_output
+from quietmark.lab.registry.moving import follow_move
 from quietmark.workspace import Workspace
 
 # Where MLflow itself looks, so that `mlflow.pyfunc.load_model` needs no set-up in a workspace.
 DATABASE_FILE = "mlflow.db"
+MANIFEST_FILE = "manifest.json"
 MODEL_HASH_TAG = "model_hash"
 GIT_COMMIT_TAG = "mlflow.source.git.commit"
 _KIND_TAG = ("mlflow.experimentKind", "custom_model_development")
@@ -29,6 +30,16 @@ _KIND_TAG = ("mlflow.experimentKind", "custom_model_development")
 
 def tracking_address(workspace: Workspace) -> str:
     return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{workspace.home / DATABASE_FILE}"
+
+
+def run_tags(card: Card, folder: Path) -> dict[str, str]:
+    return {
+        "model": card.name,
+        "data": card.data,
+        "data_hash": card.data_hash,
+        "profile": card.profile,
+        MODEL_HASH_TAG: model_hash(folder),
+    }
 
 
 class RunStore:
@@ -44,9 +55,10 @@ class RunStore:
         self.is_shared = self.address.startswith(("http://", "https://"))
         self._artifacts = workspace.state / "artifacts"
         with lock(workspace, "tracking"):
-            if "MLFLOW_TRACKING_URI" not in os.environ:
-                _follow_move(workspace.home / DATABASE_FILE, self._artifacts)
             self.client = mlflow.MlflowClient(self.address, self.address)
+            database = workspace.home / DATABASE_FILE
+            if self.address == f"sqlite:///{database}":
+                follow_move(self.client, database, self._artifacts)
 
     @contextmanager
     def run(self, task: str, name: str, tags: Mapping[str, str]) -> Iterator["Run"]:
@@ -68,14 +80,13 @@ class RunStore:
             with self.run(task, name, tags) as run:
                 yield run
 
-    def runs(self, tasks: Sequence[str]) -> Iterator[Any]:
-        """All of Quietmark's, those in MLflow's bin too."""
-        found = filter(None, map(self.client.get_experiment_by_name, tasks))
-        experiments, token = [each.experiment_id for each in found], None
+    def runs(self) -> Iterator[Any]:
+        """All of Quietmark's, also those in MLflow's bin and those of tasks that are gone."""
+        experiments = [each.experiment_id for each in self.client.search_experiments(ViewType.ALL)]
+        ours = " AND ".join(f"tags.{tag} LIKE '%'" for tag in ("model", "data_hash", "profile"))
+        token = None
         while experiments:
-            page = self.client.search_runs(
-                experiments, "tags.data_hash LIKE '%'", ViewType.ALL, page_token=token
-            )
+            page = self.client.search_runs(experiments, ours, ViewType.ALL, page_token=token)
             yield from page
             if not (token := page.token):
                 return
@@ -92,6 +103,8 @@ class RunStore:
         experiments = [self._experiment(task) for task in tasks]
         for experiment in experiments:
             self.client.set_experiment_tag(experiment, *_KIND_TAG)
+        if not experiments:
+            return "/#/experiments"
         return f"/#/experiments/{experiments[0]}/runs?workflowType=machine_learning"
 
     def _experiment(self, task: str) -> str:
@@ -184,27 +197,3 @@ def _provenance(workspace: Workspace) -> dict[str, str]:
         "dvc_experiment": os.environ.get("DVC_EXP_NAME", ""),
     }
     return {name: value for name, value in tags.items() if value}
-
-
-def _follow_move(database: Path, artifacts: Path) -> None:
-    """MLflow stores artifact paths absolute: rewrite them where the workspace has moved."""
-    if not database.exists():
-        return
-    with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
-        if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'runs'").fetchone():
-            return
-        locations = connection.execute("SELECT artifact_location FROM experiments").fetchall()
-        parents = {Path(location).parent for (location,) in locations}
-        for old in parents - {artifacts}:
-            if old.parts[-2:] != artifacts.parts[-2:]:
-                continue
-            for table, column in (
-                ("experiments", "artifact_location"),
-                ("runs", "artifact_uri"),
-                ("model_versions", "source"),
-                ("model_versions", "storage_location"),
-            ):
-                connection.execute(
-                    f"UPDATE {table} SET {column} = replace({column}, ?, ?)",
-                    (str(old), str(artifacts)),
-                )

@@ -5,13 +5,16 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from mlflow.entities.model_registry import ModelVersion
+
 from quietmark.core.recording import Recording
 from quietmark.errors import Refusal
 from quietmark.lab.data.manifest import Manifest, recording_folders, unpulled_pointers
 from quietmark.lab.files import lock
-from quietmark.lab.job import all_jobs
+from quietmark.lab.job import Job, all_jobs
+from quietmark.lab.params import read_params
 from quietmark.lab.registry.champions import Champions
-from quietmark.lab.registry.lineage import all_versions, data_set_of, entries_of, same_athlete
+from quietmark.lab.registry.lineage import data_set_of, entries_of, same_athlete
 from quietmark.lab.registry.versions import CHAMPION
 from quietmark.workspace import Workspace
 
@@ -20,7 +23,7 @@ from quietmark.workspace import Workspace
 class Remains:
     """What MLflow holds of data sets that an athlete was in."""
 
-    versions: list[Any]
+    versions: list[ModelVersion]
     runs: list[Any]
 
 
@@ -41,10 +44,23 @@ def withdraw(workspace: Workspace, recordings: list[Recording]) -> None:
 
 
 def forget_kept_work(workspace: Workspace) -> None:
+    """Delete what may rest on an athlete, and is made again when it is next needed."""
     state = workspace.state
-    for kept in (state / "cache", state / "data-docs", workspace.root / "dvc_plots"):
-        if kept.exists():
-            shutil.rmtree(kept)
+    folders = [
+        state / "cache",
+        state / "data-docs",
+        workspace.versions,
+        workspace.root / "dvc_plots",
+    ]
+    # No later run replaces what the stages of a deleted task once wrote.
+    deleted = _deleted_jobs(workspace)
+    for job in deleted:
+        folders += [job.preprocessed, job.features, job.contests, job.models, job.results]
+    for folder in folders:
+        if folder.exists():
+            shutil.rmtree(folder)
+    for job in deleted:
+        job.manifest.unlink()
 
 
 def find_remains(champions: Champions, athlete: str) -> Remains:
@@ -60,7 +76,7 @@ def find_remains(champions: Champions, athlete: str) -> Remains:
         raise Refusal(f"This workspace's models still rest on {athlete!r}. First run: dvc repro")
 
     by_data = defaultdict(list)
-    for run in registry.tracker.runs([job.name for job in jobs]):
+    for run in registry.store.runs():
         by_data[run.data.tags["model"], run.data.tags["data_hash"]].append(run)
     runs = []
     for (name, _), own in by_data.items():
@@ -77,15 +93,23 @@ def find_remains(champions: Champions, athlete: str) -> Remains:
                 f"The champion of {name} still rests on {athlete!r}. "
                 f'First run: quietmark promote {name} --force --reason "withdrawal"'
             )
-    return Remains([each for each in all_versions(registry) if each.run_id in run_ids], runs)
+    return Remains([each for each in registry.all_versions() if each.run_id in run_ids], runs)
 
 
 def purge(champions: Champions, remains: Remains) -> None:
     for version in remains.versions:
         champions.registry.purge(version)
     for run in remains.runs:
-        champions.registry.tracker.erase(run)
+        champions.registry.store.erase(run)
+    forget_kept_work(champions.workspace)
     champions.settle()
+
+
+def _deleted_jobs(workspace: Workspace) -> list[Job]:
+    """Of the tasks that have run here, and are no longer in `params.yaml`."""
+    tasks = read_params(workspace.root).tasks
+    manifests = (workspace.root / "data" / "validated").glob("*.json")
+    return [Job(workspace, path.stem) for path in manifests if path.stem not in tasks]
 
 
 def _is_top(run: Any) -> bool:
