@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from mlflow import MlflowClient
@@ -11,8 +12,10 @@ from quietmark.core.model import Model
 from quietmark.errors import Refusal
 from quietmark.lab.registry.champions import Champions
 from quietmark.lab.registry.fetching import fetch_version
+from quietmark.lab.registry.ledger import new_promotion, write_history
+from quietmark.lab.registry.promotion import promote
 from quietmark.lab.registry.references import version_named
-from quietmark.lab.registry.versions import Registry
+from quietmark.lab.registry.versions import Registry, hash_of
 from quietmark.lab.registry.withdrawal import Remains, purge
 from quietmark.workspace import Workspace
 from tests.workbench import write_throws
@@ -26,6 +29,14 @@ def registry_of(workbench):
 def answering_hash(workbench):
     recording = write_throws(workbench.root.parent / "inbox", 1).with_name("0.csv")
     return workbench.json("darts", recording)["model"]["hash"]
+
+
+def replace_darts_with_an_untrained_task(workbench):
+    with workbench.params() as params:
+        params["tasks"] = {"shot": params["tasks"]["darts"]}
+    manifest = json.loads((workbench.root / "data/validated/darts.json").read_text())
+    empty = manifest | {"data_sets": [], "missing_examples": {}}
+    (workbench.root / "data/validated/shot.json").write_text(json.dumps(empty))
 
 
 @pytest.fixture
@@ -84,6 +95,32 @@ def test_an_alias_moved_in_mlflow_is_honoured_and_a_slow_model_needs_force(chall
     assert "needs --reason" in workbench.run(*back, "--force", fails=True)
     workbench.run(*back, "--force", "--reason", "a trial week")
     assert answering_hash(workbench) == first
+
+
+def test_a_promotion_that_was_cut_short_is_finished_and_not_taken_for_a_moved_alias(challenged):
+    workspace = Workspace(challenged.root)
+    champions = Champions(workspace)
+    history, second = champions.history("darts"), version_named(champions.registry, "darts:2")
+    history.append(new_promotion(workspace, history, hash_of(second), "promoted", ""))
+    write_history(workspace, "darts", history)
+    champions.settle()
+    assert champions.history("darts") == history
+    assert version_named(champions.registry, "darts@champion").version == second.version
+    assert workspace.open_champions()["darts"].info.version == 2
+    assert champions.unsettled() == []
+
+
+def test_an_alias_moved_to_a_damaged_version_is_refused_and_can_be_put_back(challenged):
+    workspace = Workspace(challenged.root)
+    champions = Champions(workspace)
+    second = version_named(champions.registry, "darts:2")
+    (Path(second.source) / "artifacts/darts/miss.onnx").write_bytes(b"damaged")
+    champions.registry.set_alias(second, "champion")
+    with pytest.raises(Refusal, match="missing or changed"):
+        champions.settle()
+    assert workspace.open_champions()["darts"].info.version == 1
+    promote(champions, "darts", 1, force=False, reason=None)
+    assert champions.unsettled() == []
 
 
 def test_a_champion_that_is_nowhere_is_named_and_not_replaced(challenged):
@@ -213,8 +250,7 @@ def test_a_release_with_nothing_to_do_asks_for_no_prefect_server(challenged):
 
 def test_a_deleted_and_uninstalled_task_keeps_its_champion_and_ships_none(challenged):
     ledger = (challenged.root / "champions.json").read_text()
-    with challenged.params() as params:
-        params["tasks"] = {}
+    replace_darts_with_an_untrained_task(challenged)
     del challenged.environment["PYTHONPATH"]
     refusal = challenged.run("quietmark", "promote", "darts", fails=True)
     assert "not in params.yaml" in refusal
@@ -231,8 +267,7 @@ def test_a_deleted_and_uninstalled_task_keeps_its_champion_and_ships_none(challe
 
 
 def test_purge_reaches_a_task_that_was_deleted(darts):
-    with darts.params() as params:
-        params["tasks"] = {}
+    replace_darts_with_an_untrained_task(darts)
     assert "Deleted 1 version(s)" in darts.run("quietmark", "purge", "thrower-0", "--yes")
     assert not list(darts.root.glob("[!b]*/**/miss.onnx"))
     assert not (darts.root / "data/features/darts").exists()

@@ -103,8 +103,6 @@ class RunStore:
         experiments = [self._experiment(task) for task in tasks]
         for experiment in experiments:
             self.client.set_experiment_tag(experiment, *_KIND_TAG)
-        if not experiments:
-            return "/#/experiments"
         return f"/#/experiments/{experiments[0]}/runs?workflowType=machine_learning"
 
     def _experiment(self, task: str) -> str:
