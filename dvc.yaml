@@ -1,7 +1,7 @@
 # For each task in params.yaml: simulate, validate, preprocess, features, train, evaluate.
 stages:
   preflight:
-    desc: Check params.yaml, and hash the code behind each task, as DVC does not follow imports.
+    desc: Check params.yaml, and hash the code behind each stage, as DVC does not follow imports.
     cmd: quietmark stage preflight
     always_changed: true
     outs:
@@ -12,10 +12,11 @@ stages:
     do:
       cmd: quietmark stage simulate ${key}
       deps:
-        - build/code/${key}.txt
+        - build/code/${key}/simulate.txt
       params:
         - profile
         - seed
+        - tasks.${key}.kinds
         - tasks.${key}.simulate
       outs:
         - data/simulated/${key}
@@ -25,15 +26,16 @@ stages:
     do:
       cmd: quietmark stage validate ${key}
       deps:
-        - build/code/${key}.txt
+        - build/code/${key}/validate.txt
         - data/simulated/${key}
         # A task has one or two kinds of recording.
         - data/raw/${item.kinds.0}
         - data/raw/${item.kinds.-1}
       params:
+        - profile
+        - tasks.${key}.kinds
         - tasks.${key}.minimum_examples
       outs:
-        # It and the features carry the code's hash on to the later stages.
         - data/validated/${key}.json
 
   preprocess:
@@ -41,6 +43,7 @@ stages:
     do:
       cmd: quietmark stage preprocess ${key}
       deps:
+        - build/code/${key}/preprocess.txt
         - data/validated/${key}.json
       outs:
         # Kept between runs, so that only new recordings are worked on.
@@ -51,6 +54,7 @@ stages:
     do:
       cmd: quietmark stage features ${key}
       deps:
+        - build/code/${key}/features.txt
         - data/validated/${key}.json
         - data/preprocessed/${key}
       params:
@@ -64,6 +68,7 @@ stages:
     do:
       cmd: quietmark stage train ${key}
       deps:
+        - build/code/${key}/train.txt
         - data/features/${key}
       params:
         - profile
@@ -78,6 +83,7 @@ stages:
     do:
       cmd: quietmark stage evaluate ${key}
       deps:
+        - build/code/${key}/evaluate.txt
         - data/features/${key}
         - data/contests/${key}
         - models/${key}
@@ -93,7 +99,7 @@ stages:
         - results/${key}/plots
 
   gaze-study:
-    desc: Where judges and skaters look; on data/raw once that holds gaze.
+    desc: Where judges and skaters look; on data/raw once that holds gaze. Blank without goe.
     cmd: quietmark stage gaze-study
     deps:
       - build/code/gaze-study.txt

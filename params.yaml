@@ -8,6 +8,8 @@ seed: 2027
 #   latency_budget_ms  the longest that `quietmark promote` lets one prediction take
 #   local_workers      Dask processes for its folds; they pay where the fits take minutes, and not
 #                      with TensorFlow, which uses every core by itself
+# Models of your own go under a task's train.candidates; see docs/candidates.md in Quietmark.
+# Delete a task's entry to leave it out. `quietmark init . --task NAME` adds one.
 tasks:
   quiet-eye:
     kinds: [eog]

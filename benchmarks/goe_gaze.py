@@ -20,8 +20,7 @@ from scipy.ndimage import gaussian_filter
 
 from quietmark.core.network import Network
 from quietmark.goe.measuring.picture_sampling import pictures
-from quietmark.goe.paper import gaze_vgg
-from quietmark.goe.training import backbones, pretrained
+from quietmark.goe.training import backbones, gaze_vgg, pretrained
 from quietmark.goe.training.frozen_backbone import fit_gaze
 from quietmark.goe.training.gaze_targets import heat_maps
 from quietmark.lab.training.scoring import bootstrap

@@ -29,8 +29,9 @@ def main(root: Path) -> None:
         preparation.build_features(job)
     for origin in preparation.origins(job):
         contest = Contest(job, origin)
-        bench, examples = contest.bench(lambda *trial: None), contest.sides()[0]
-        for table in paper_protocol(bench, examples, settings, job.params.seed):
+        validator = contest.validator(contest.paper_context, lambda *trial: None)
+        examples = contest.sides()[0]
+        for table in paper_protocol(validator, examples, settings, job.params.seed):
             print(f"\n{table.name}, {origin.name}, {origin.source} data. {table.caption}")
             print(table.content.to_markdown(index=False, floatfmt=".3f"))
 

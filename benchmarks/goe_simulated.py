@@ -21,6 +21,8 @@ from quietmark.core.examples import Examples
 from quietmark.core.model import Card, Model
 from quietmark.core.recording import Recording
 from quietmark.core.task import Candidate, Context, columns_of
+from quietmark.goe.simulation.jumps import simulate
+from quietmark.goe.training.data import DATA
 from quietmark.goe.training.task import TASK
 from quietmark.lab.job import Job
 from quietmark.lab.training.cross_validation import CachedCrossValidator, with_predictions
@@ -48,10 +50,10 @@ def simulated(root: Path, seed: int) -> Examples:
     settings = JOB.settings("simulate").model_copy(update={"skaters": SKATERS, "watched": 0})
     recordings: dict[str, Recording] = {
         draft.id: draft.store(root / draft.kind / draft.id, f"{seed} {athlete}", "train")
-        for athlete, draft in TASK.simulate(root, settings, seed)
+        for athlete, draft in simulate(root, settings, seed)
     }
-    parts = TASK.features(
-        recordings, lambda name: TASK.preprocess(recordings[name]), JOB.settings("features")
+    parts = DATA.features(
+        recordings, lambda name: DATA.preprocess(recordings[name]), JOB.settings("features")
     )
     return Examples.concat(
         [
@@ -69,9 +71,12 @@ def contest(
     candidates: list[Candidate], known: Examples, unseen: Examples, context: Context
 ) -> tuple[pd.DataFrame, Model]:
     """The winner's table for the unseen skaters, with the baselines' predictions beside it."""
-    settings, bench = JOB.settings("train"), CachedCrossValidator(TASK, context.seed, context.cache)
-    folds = bench.folds(known, settings.folds)
-    tables = {each.name: bench.cross_validate(each, known, folds).table for each in candidates}
+    settings, validator = (
+        JOB.settings("train"),
+        CachedCrossValidator(TASK, context.seed, context.cache),
+    )
+    folds = validator.folds(known, settings.folds)
+    tables = {each.name: validator.cross_validate(each, known, folds).table for each in candidates}
     winner = min(candidates, key=lambda each: TASK.score(columns_of(tables[each.name]))["rmse"])
     fit = winner.fit(known, {})
     final = TASK.finish(fit, tables[winner.name], settings, context)[0]

@@ -70,7 +70,7 @@ def main(folder: str | None) -> None:
     hop = recording.samples[6000 : 6000 + int(HOP_S * RATE_HZ)]
     print(f"Live: {1000 * best_s(lambda: tracker.push(hop)):.1f} ms for each 50 ms of signal")
 
-    from quietmark.quiet_eye.paper.models import build
+    from quietmark.quiet_eye.training.paper_models import build
 
     network = build("cnn-lstm")
     windows = np.resize(recording.samples, (-(-HOUR // WINDOW), WINDOW, 1)).astype(np.float32)

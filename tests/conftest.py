@@ -94,7 +94,7 @@ def darts_path(built_once):
 @pytest.fixture
 def new_darts(darts_path, tmp_path):
     """An empty workspace of a sport that trains in no time."""
-    return Workbench.at(tmp_path / "new" / "workspace", PYTHONPATH=darts_path).init_darts()
+    return Workbench.at(tmp_path / "new" / "workspace", PYTHONPATH=darts_path).init("darts")
 
 
 @pytest.fixture
@@ -104,7 +104,7 @@ def darts(built_once, darts_path, prefect_server, tmp_path):
     def build(folder):
         workbench = Workbench.at(
             folder / "workspace", PYTHONPATH=darts_path, **prefect_server
-        ).init_darts()
+        ).init("darts")
         workbench.run("dvc", "repro")
         workbench.commit()
         (workbench.root / "build" / "journal.json").write_text(json.dumps(workbench.journal()))

@@ -18,13 +18,6 @@ import pytest
 import yaml
 
 CHECKOUT = Path(__file__).parents[1]
-DARTS_PARAMS = {
-    "kinds": ["throws"],
-    "minimum_examples": 60,
-    "simulate": {"athletes": 6},
-    "features": {},
-    "train": {"folds": 2, "inner_folds": 2, "trials": 2, "penalty": 100},
-}
 
 
 @dataclass
@@ -54,21 +47,9 @@ class Workbench:
         }
         return cls(root, inherited | own | variables)
 
-    def init(self):
+    def init(self, *tasks):
         self.root.mkdir(parents=True)
-        self.run("quietmark", "init", ".")
-        return self
-
-    def init_darts(self):
-        self.init()
-        with self.params() as params:
-            params.update(seed=1, tasks={"darts": DARTS_PARAMS})
-        pipeline = yaml.safe_load((self.root / "dvc.yaml").read_text())
-        del pipeline["stages"]["gaze-study"]
-        (self.root / "dvc.yaml").write_text(yaml.safe_dump(pipeline, sort_keys=False))
-        (self.root / "data/raw/throws").mkdir()
-        (self.root / "data/raw/throws/README.md").touch()
-        self.commit()
+        self.run("quietmark", "init", ".", *(f"--task={task}" for task in tasks))
         return self
 
     def copy_to(self, root):

@@ -11,8 +11,10 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy.io import loadmat
 
+from quietmark.core.training.bootstrap import resampled_rows
 from quietmark.gaze.fixations import MIN_DURATION_S, Thresholds, detect_fixations, within
 
 FIXATION, PURSUIT = 1, 4
@@ -110,7 +112,7 @@ def against(trials: list[Trial], label: Callable[[Trial], np.ndarray], coder: st
         counts = agreement(label(trial), trial.fixating[coder])
         by_subject[trial.subject] = by_subject.get(trial.subject, 0) + counts
     tables = np.array(list(by_subject.values()))
-    draws = np.random.default_rng(0).integers(len(tables), size=(2000, len(tables)))
+    draws = resampled_rows(pd.Series(range(len(tables))), 2000, seed=0)
     low, high = np.percentile([kappa(tables[draw].sum(axis=0)) for draw in draws], [2.5, 97.5])
     return {
         "value": round(kappa(tables.sum(axis=0)), 3),

@@ -73,13 +73,13 @@ def score(data: Path, inbox: Path, workspace: Path) -> dict:
     job = Job(Workspace(workspace), "shot")
     examples = Examples.load(job.features / MODEL)
     with tempfile.TemporaryDirectory() as cache:
-        bench = CachedCrossValidator(
+        validator = CachedCrossValidator(
             TASK, job.params.seed, Path(cache), job.settings("train").inner_folds
         )
         return {
             "data": "real",
-            "five_folds_by_shooter": _cross_validate(job, bench, examples),
-            "champion_on_test_shooters": _champion(job, bench, examples, inbox),
+            "five_folds_by_shooter": _cross_validate(job, validator, examples),
+            "champion_on_test_shooters": _champion(job, validator, examples, inbox),
             "shots_found_in_shot_free_files": shots_in_shot_free_files(data),
         }
 
@@ -94,16 +94,16 @@ def shots_in_shot_free_files(data: Path) -> dict[str, int | str]:
     return {label: count(names) for label, names in SHOT_FREE.items()}
 
 
-def _cross_validate(job: Job, bench: CachedCrossValidator, examples: Examples) -> dict:
+def _cross_validate(job: Job, validator: CachedCrossValidator, examples: Examples) -> dict:
     """Every candidate over every match shot, with each search inside its fold."""
     settings = job.settings("train")
     examples = examples.assign(group=examples.index["athlete"])
-    folds = bench.folds(examples, OUTER_FOLDS)
-    context = Context(DISCIPLINE, "real", job.params.seed, bench.cache)
+    folds = validator.folds(examples, OUTER_FOLDS)
+    context = Context(DISCIPLINE, "real", job.params.seed, validator.cache)
     results = {"shots": len(examples), "shooters": examples.index["athlete"].nunique()}
     for candidate in TASK.candidates(settings, context):
-        table = bench.cross_validate(candidate, examples, folds).table
-        results[candidate.name] = _scores(bench, table)
+        table = validator.cross_validate(candidate, examples, folds).table
+        results[candidate.name] = _scores(validator, table)
         if candidate.name == "impact":
             results["warning"] = _warning(table, settings.false_alarms_per_hold)
     return results
@@ -124,7 +124,7 @@ def _warning(table: pd.DataFrame, false_alarms: float) -> dict:
     }
 
 
-def _champion(job: Job, bench: CachedCrossValidator, examples: Examples, inbox: Path) -> dict:
+def _champion(job: Job, validator: CachedCrossValidator, examples: Examples, inbox: Path) -> dict:
     """Through the public function, on the files as a coach would give them."""
     test_shooters = examples.index.query("side == 'test'")["athlete"].unique()
     study = pd.read_csv(inbox / "shot-study.csv")
@@ -156,8 +156,8 @@ def _champion(job: Job, bench: CachedCrossValidator, examples: Examples, inbox: 
         "candidate": answer.model.candidate,
         "shots": len(rows),
         "shooters": len(test_shooters),
-    } | _scores(bench, pd.DataFrame(rows))
+    } | _scores(validator, pd.DataFrame(rows))
 
 
-def _scores(bench: CachedCrossValidator, table: pd.DataFrame) -> dict:
-    return {name: score.model_dump() for name, score in bench.scores(table).items()}
+def _scores(validator: CachedCrossValidator, table: pd.DataFrame) -> dict:
+    return {name: score.model_dump() for name, score in validator.scores(table).items()}

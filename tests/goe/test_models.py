@@ -4,20 +4,24 @@ import sys
 
 import numpy as np
 import pytest
+from sklearn.linear_model import Ridge
 
 from quietmark import api
 from quietmark.core.examples import Examples
+from quietmark.goe.measuring import prediction
 from quietmark.goe.measuring.grades import KINEMATICS
 from quietmark.goe.measuring.picture_sampling import Sampling, moments_s
 from quietmark.goe.measuring.prediction import grade
 from quietmark.goe.paper import tables
-from quietmark.goe.training import pretrained
+from quietmark.goe.training import backbones, pretrained
 from quietmark.goe.training.candidates import fit_kinematics
+from quietmark.goe.training.frozen_backbone import FrozenContender
 from quietmark.goe.training.gaze_targets import NOT_WATCHED, heat_maps
 from quietmark.goe.training.guards import calibrated
 from quietmark.goe.training.metrics import conformal_bound
 from quietmark.goe.training.task import TASK
 from quietmark.lab.training.onnx_export import SourceModel
+from tests.own_candidates import NETWORK, shipped_own
 
 
 def rmse(table):
@@ -35,16 +39,18 @@ def test_a_conformal_bound_takes_the_rank_that_guarantees_it():
     assert conformal_bound(np.arange(1.0, 9), 0.9) is None
 
 
-def test_video_beats_the_constant_on_unseen_skaters(bench, contenders, examples, held_out):
-    constant = bench.cross_validate(contenders["constant"], examples, bench.folds(examples, 5))
+def test_video_beats_the_constant_on_unseen_skaters(validator, contenders, examples, held_out):
+    constant = validator.cross_validate(
+        contenders["constant"], examples, validator.folds(examples, 5)
+    )
     assert rmse(held_out) < 0.9 * rmse(constant.table)
 
 
-def test_shuffled_grades_cannot_be_learnt(bench, contenders, examples):
+def test_shuffled_grades_cannot_be_learnt(validator, contenders, examples):
     shuffled = examples.assign(goe=np.random.default_rng(0).permutation(examples.index["goe"]))
-    folds = bench.folds(shuffled, 5)
+    folds = validator.folds(shuffled, 5)
     edges, constant = (
-        rmse(bench.cross_validate(contenders[name], shuffled, folds).table)
+        rmse(validator.cross_validate(contenders[name], shuffled, folds).table)
         for name in ("edges", "constant")
     )
     assert edges > 0.95 * constant
@@ -91,7 +97,7 @@ def test_heat_maps_peak_at_each_viewer():
 
 
 def test_the_focal_loss_is_the_papers_equation():
-    from quietmark.goe.paper.gaze_vgg import focal_loss
+    from quietmark.goe.training.gaze_vgg import focal_loss
 
     heat, predicted = np.float32([1, 1, 0.5, 0, NOT_WATCHED]), np.float32([0.6, 0.9, 0.4, 0.2, 0.7])
     hits = 0.4**2 * np.log(0.6) + 0.1**2 * np.log(0.9)
@@ -114,7 +120,7 @@ def test_the_papers_network_ships_and_repeats(ship, contenders, examples, unseen
 def test_the_papers_tables_cover_every_variant():
     variants = {variant for variant, _ in tables.TABLE_10.values()}
     assert len(variants) == 9
-    from quietmark.goe.paper import gaze_vgg
+    from quietmark.goe.training import gaze_vgg
 
     for position, cells in zip(tables.TABLE_11, (16, 8, 4, 2), strict=True):
         design = gaze_vgg.Design(4, 32, 1, position, attention=True)
@@ -122,7 +128,7 @@ def test_the_papers_tables_cover_every_variant():
 
 
 def test_full_vgg16_takes_a_step_from_imagenet_weights(examples, training):
-    from quietmark.goe.paper import gaze_vgg
+    from quietmark.goe.training import gaze_vgg
 
     if (path := pretrained.weights_file(pretrained.VGG16)) is None:
         pytest.skip("VGG16's weights cannot be downloaded")
@@ -159,7 +165,7 @@ def test_resnets_gaze_map_moves_with_the_skater(training, context, examples):
 def test_with_no_hub_the_contest_goes_on(training, tmp_path):
     settings = training.model_copy(update={"contenders": ["edges", "resnet18"]})
     script = (
-        "import sys; from quietmark.goe import candidates, settings;"
+        "import sys; from quietmark.goe.training import candidates, settings;"
         "given = settings.TrainSettings.model_validate_json(sys.argv[1]);"
         "chosen = candidates.candidates(given, 0);"
         "print(*[each.name for each in chosen])"
@@ -171,3 +177,24 @@ def test_with_no_hub_the_contest_goes_on(training, tmp_path):
     )  # fmt: skip
     assert done.stdout.split() == ["constant", "kinematics", "edges"]
     assert "resnet18 was left out" in done.stderr
+
+
+def test_a_workspaces_regressor_gives_its_own_grade_and_each_pictures_part(examples, tmp_path):
+    entry = {"estimator": "sklearn.linear_model.Ridge", "arguments": {"alpha": 30}}
+    model = shipped_own(tmp_path, "goe", "2a", entry, examples)
+    features = FrozenContender(backbones.edges).features(examples)
+    rows = features.reshape(len(examples), -1)
+    ridge = Ridge(30).fit(rows, examples.index["goe"])
+    clip = (examples.arrays[name][0] for name in ("frozen_pictures", "outlines"))
+    graded = prediction.grade(model, *clip, np.full(3, np.nan))
+    assert graded.grade == pytest.approx(ridge.predict(rows[:1])[0], abs=1e-3)
+    parts = (features[0] - features.mean(axis=0)) * ridge.coef_.reshape(features[0].shape)
+    assert graded.moments == pytest.approx(parts.sum(axis=1), abs=1e-3)
+
+
+def test_a_workspaces_network_learns_grades(examples, tmp_path):
+    model = shipped_own(
+        tmp_path, "goe", "2a", NETWORK | {"standardise": False, "epochs": 20}, examples
+    )
+    errors = TASK.predict(model, examples)["predicted_from_video"] - examples.index["goe"]
+    assert errors.std() < 0.7 * examples.index["goe"].std()

@@ -2,11 +2,10 @@ import pytest
 import yaml
 
 from quietmark.errors import Refusal
-from quietmark.lab.fingerprint import files_behind, modules_behind
-from quietmark.lab.job import all_jobs
+from quietmark.lab.job import BLOCKS, all_jobs
 from quietmark.lab.params import read_params
 from quietmark.lab.preflight import preflight
-from quietmark.lab.scaffold import GITIGNORE
+from quietmark.lab.scaffold import GITIGNORE, add_tasks, create_workspace, default_params
 from quietmark.workspace import Workspace
 from tests.workbench import CHECKOUT
 
@@ -27,9 +26,7 @@ def test_the_profile_picks_its_value(tmp_path, profile):
         values["tasks"]["shot"]["train"]["folds"] = folds
 
     jobs = {job.name: job for job in all_jobs(workspace_with(tmp_path, change))}
-    settings = {
-        (job.name, block): job.settings(block) for job in jobs.values() for block in job.task.blocks
-    }
+    settings = {(job.name, block): job.settings(block) for job in jobs.values() for block in BLOCKS}
     assert settings["shot", "train"].folds == folds[profile]
 
 
@@ -55,23 +52,32 @@ def test_broken_yaml_is_named(tmp_path):
         read_params(tmp_path)
 
 
-def test_a_task_depends_on_the_code_that_it_imports_and_on_no_other_task():
-    modules = modules_behind("quietmark.shot.training.task", "quietmark.flows.stages")
-    assert {
-        "quietmark.shot.training.candidates",
-        "quietmark.readers.tables.table",
-        "quietmark.lab.training.cross_validation",
-    } <= modules
-    assert not [
-        name for name in modules if name.split(".")[1:2] in (["goe"], ["quiet_eye"], ["club"])
-    ]
-
-
 def test_the_checkout_keeps_data_out_of_git_as_a_workspace_does():
     assert (CHECKOUT / ".gitignore").read_text().startswith(GITIGNORE)
 
 
-def test_a_task_depends_on_the_tables_beside_its_code():
-    for task, wanted in (("shot", True), ("goe", False)):
-        names = {path.name for path in files_behind(f"quietmark.{task}.training.task")}
-        assert ("disciplines.yaml" in names) == wanted
+def test_the_checkouts_parameters_are_those_that_its_sports_bring():
+    assert (CHECKOUT / "params.yaml").read_text() == default_params(["quiet-eye", "shot", "goe"])
+
+
+def test_a_task_is_added_to_a_workspace_with_its_comments_and_its_folders(tmp_path):
+    (tmp_path / "params.yaml").write_text(default_params(["shot"]) + "# Our own remark\n")
+    assert add_tasks(Workspace(tmp_path), ["shot", "goe"]) == ["goe"]
+    assert read_params(tmp_path).tasks["goe"] == read_params(CHECKOUT).tasks["goe"]
+    text = (tmp_path / "params.yaml").read_text()
+    assert "# Our own remark" in text and "# ImageNet weights" in text
+    assert (tmp_path / "data/raw/gaze/README.md").exists()
+
+
+def test_parameters_in_another_layout_are_left_alone(tmp_path):
+    text = yaml.safe_dump(yaml.safe_load(default_params(["shot"])), indent=4)
+    (tmp_path / "params.yaml").write_text(text)
+    with pytest.raises(Refusal, match=r"Copy .*goe/training/params\.yaml"):
+        add_tasks(Workspace(tmp_path), ["goe"])
+    assert (tmp_path / "params.yaml").read_text() == text
+
+
+def test_an_unknown_task_makes_no_workspace(tmp_path):
+    with pytest.raises(Refusal, match="no task 'golf'"):
+        create_workspace(tmp_path / "new", ["shot", "golf"])
+    assert not (tmp_path / "new").exists()

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from quietmark.core.recording import About
-from quietmark.lab.data.splits import GAP_S, clean_folds, groups_of, next_side, sides_of, split_unit
+from quietmark.lab.data.splits import GAP_S, groups_of, next_side, sides_of, split_unit
+from quietmark.lab.training.folds import clean_folds
 
 
 def index_of(athletes, recordings_each, examples_each, step_s=2.0):

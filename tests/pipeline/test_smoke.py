@@ -88,6 +88,18 @@ def test_a_shot_parameter_touches_only_the_shot_stages(copy):
     assert set(stale) == {"preflight", "train@shot", "evaluate@shot", "release"}
 
 
+def test_a_task_can_be_deleted_and_added_back(copy):
+    with copy.params() as params:
+        del params["tasks"]["goe"]
+    assert "gaze-study is left out" in copy.run("dvc", "repro")
+    champions = {path.name for path in (copy.root / "bento" / "champions").iterdir()}
+    assert champions == {"quiet-eye", "shot-pistol"}
+
+    copy.run("quietmark", "init", ".", "--task", "goe")
+    assert "stage train" not in copy.run("dvc", "repro", "gaze-study")
+    assert (copy.root / "results" / "gaze-study" / "study.json").exists()
+
+
 def test_dvc_shows_metrics_and_plots(copy):
     metrics = copy.run("dvc", "metrics", "show")
     copy.run("dvc", "plots", "show")

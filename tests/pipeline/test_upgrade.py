@@ -2,10 +2,12 @@
 
 import io
 import json
+import shutil
 import sqlite3
 import subprocess
 import tarfile
 from contextlib import closing
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -34,6 +36,28 @@ def picked(shots, *names):
 
 def heights_mm(answer):
     return [shot["impact"]["y_mm"] for shot in answer["shots"]]
+
+
+def test_the_released_pipeline_still_sees_new_code(released, new_darts, prefect_server, tmp_path):
+    workbench, pipeline = new_darts, new_darts.root / "dvc.yaml"
+    site = shutil.copytree(workbench.environment["PYTHONPATH"], tmp_path / "site")
+    workbench.environment |= prefect_server | {"PYTHONPATH": str(site)}
+    first_release = Path(released).with_name("dvc.yaml").read_text()
+    pipeline.write_text(first_release)
+
+    def trains():
+        return "stage train" in workbench.run("dvc", "repro", "train", "gaze-study")
+
+    assert trains() and not trains()
+    with (site / "quietmark_darts/training/task.py").open("a") as file:
+        file.write("# edited\n")
+    assert trains()
+
+    pipeline.write_text(first_release + "# ours\n")
+    assert "edited, so it stays" in workbench.run("quietmark", "migrate")
+    pipeline.write_text(first_release)
+    workbench.run("quietmark", "migrate")
+    assert pipeline.read_text() == (CHECKOUT / "dvc.yaml").read_text()
 
 
 def test_a_workspace_its_models_and_a_club_folder(released, real_data, prefect_server, tmp_path):
@@ -77,7 +101,8 @@ def test_a_workspace_its_models_and_a_club_folder(released, real_data, prefect_s
 
     # The workspace.
     assert (new.json("models"), new.json("recordings")) == (models, recordings)
-    assert "1 recording(s)" in new.run("quietmark", "migrate")
+    migrated = new.run("quietmark", "migrate")
+    assert "1 recording(s)" in migrated and "Upgraded dvc.yaml" in migrated
     (stored,) = old.root.glob("data/raw/imu/*/impacts.csv")
     assert list(pd.read_csv(stored).y_mm) == pytest.approx(heights_mm(upright), abs=1e-3)
     assert "up to date" in new.run("quietmark", "migrate")

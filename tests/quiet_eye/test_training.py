@@ -8,14 +8,15 @@ from quietmark.errors import Refusal
 from quietmark.lab.training.onnx_export import SourceModel
 from quietmark.quiet_eye.analysis import analyse
 from quietmark.quiet_eye.options import AddOptions
-from quietmark.quiet_eye.paper import models
 from quietmark.quiet_eye.paper.tables import holm, paired_tests
-from quietmark.quiet_eye.training import metrics
+from quietmark.quiet_eye.training import metrics, paper_models
 from quietmark.quiet_eye.training.candidates import fit_constant, fit_threshold, paper_candidate
+from quietmark.quiet_eye.training.data import DATA
 from quietmark.quiet_eye.training.examples import as_paper_protocol
 from quietmark.quiet_eye.training.model_card import with_notes
 from quietmark.quiet_eye.training.settings import PaperSettings
 from quietmark.quiet_eye.training.task import TASK
+from tests.own_candidates import NETWORK, shipped_own
 
 PAPER = PaperSettings(models=[], epochs=2, batch=4, windows_per_epoch=8, all_scenarios=False)
 
@@ -70,7 +71,7 @@ def test_a_constant_has_no_onset_error_under_the_paper_protocol(examples):
 
 
 def test_the_papers_cnn_lstm_has_its_sizes():
-    layers = models.build("cnn-lstm").layers
+    layers = paper_models.build("cnn-lstm").layers
     assert [(each.filters, *each.kernel_size) for each in layers if hasattr(each, "filters")] == [
         (64, 5),
         (128, 3),
@@ -82,14 +83,14 @@ def test_the_papers_cnn_lstm_has_its_sizes():
     ]
 
 
-@pytest.mark.parametrize("name", models.NETWORKS)
+@pytest.mark.parametrize("name", paper_models.NETWORKS)
 def test_each_network_marks_every_sample(name):
-    assert models.build(name).output_shape == (None, 1700, 1)
+    assert paper_models.build(name).output_shape == (None, 1700, 1)
 
 
 def test_augmentation_moves_the_mask_with_the_signal():
     masks = np.tile(np.arange(1700) > 800, (6, 1))
-    windows, moved = models.augment(np.random.default_rng(0), masks.astype("float32"), masks)
+    windows, moved = paper_models.augment(np.random.default_rng(0), masks.astype("float32"), masks)
     assert ((windows > 0.5) == moved).all() and (moved != masks).any()
 
 
@@ -140,10 +141,26 @@ def test_real_releases_are_offered_only_if_cross_validation_backs_them(
 def test_an_added_recording_keeps_its_channel_and_unlabelled_releases(files, session, tmp_path):
     eog, labels = files
     session[1].assign(qe_onset_s=session[1].qe_onset_s[1:]).to_csv(labels, index=False)
-    (draft,) = TASK.drafts([eog], AddOptions(labels=labels, channel="veog"))
+    (draft,) = DATA.drafts([eog], AddOptions(labels=labels, channel="veog"))
     recording = draft.store(tmp_path / "eog" / draft.id, "one", "train")
-    assert TASK.summarise(recording)["examples"] == 7
-    arrays = TASK.preprocess(recording)
+    assert DATA.summarise(recording)["examples"] == 7
+    arrays = DATA.preprocess(recording)
     assert (len(arrays["trace"]), len(arrays["release_s"])) == (1, 8)
     with pytest.raises(Refusal, match="--labels"):
-        TASK.drafts([eog], AddOptions())
+        DATA.drafts([eog], AddOptions())
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"estimator": "sklearn.ensemble.ExtraTreesClassifier", "arguments": {"n_estimators": 20}},
+        NETWORK,
+    ],
+    ids=["estimator", "keras"],
+)
+def test_a_workspaces_classifier_finds_onsets_at_the_club(entry, examples, session, tmp_path):
+    model = shipped_own(tmp_path, "quiet-eye", "", entry, examples)
+    answer = analyse(session[0], model, session[1][["release_s"]])
+    found_s = np.array([shot.onset_s for shot in answer.shots], dtype=float)
+    assert (np.abs(found_s - session[1].qe_onset_s) < 0.1).mean() >= 0.75
+    assert "does not cover it" in model.card.notes[0]

@@ -10,9 +10,11 @@ from quietmark.errors import Refusal
 from quietmark.lab.training.onnx_export import SourceModel
 from quietmark.shot.measuring import features
 from quietmark.shot.options import AddOptions
-from quietmark.shot.paper.tables import outlier_kinds
+from quietmark.shot.paper.tables import outlier_kinds, paper_tables
+from quietmark.shot.training.data import DATA
 from quietmark.shot.training.impact_model import ImpactModel, fit_impact_model
 from quietmark.shot.training.task import TASK
+from tests.own_candidates import NETWORK, own_candidate, shipped_own
 
 
 def test_the_network_gives_a_normal_impacts_chance_and_miss():
@@ -89,7 +91,7 @@ def test_the_outlier_rules():
 
 
 def test_the_study_scores_every_shot_only_under_the_clean_protocol(lab):
-    exhibits = TASK.study(lab.bench, lab.examples, {}, lab.settings, lab.context)
+    exhibits = paper_tables(lab.validator, lab.examples, {}, lab.settings, lab.context)
     table = next(each.content for each in exhibits if each.name == "paper-classifiers")
     shots = table.pivot(index="classifier", columns="protocol", values="shots")
     assert set(shots.index) == {"majority", "LR", "SVM", "DT", "KNN", "RF", "AdaBoost", "GBDT"}
@@ -100,15 +102,37 @@ def test_the_study_scores_every_shot_only_under_the_clean_protocol(lab):
 def test_adding_stores_the_pairing_as_times(series, write, tmp_path):
     table, impacts = series(3)
     labels = write("impacts.csv", impacts.assign(shot=range(1, 6), fired_s=np.nan).drop(index=2))
-    (draft,) = TASK.drafts([write("imu.csv", table)], AddOptions(labels=labels, distance_m=10))
+    (draft,) = DATA.drafts([write("imu.csv", table)], AddOptions(labels=labels, distance_m=10))
     recording = draft.store(tmp_path / "imu" / draft.id, "a", "train")
-    assert TASK.summarise(recording)["usable_share"] == 0.8
+    assert DATA.summarise(recording)["usable_share"] == 0.8
     wanted_s = impacts["fired_s"].drop(index=2)
-    assert TASK.preprocess(recording)["time_s"] == pytest.approx(wanted_s, abs=0.008)
+    assert DATA.preprocess(recording)["time_s"] == pytest.approx(wanted_s, abs=0.008)
 
 
 def test_adding_refuses_impacts_that_might_be_shifted(series, write):
     table, impacts = series(3)
     labels = write("impacts.csv", impacts[["x_mm", "y_mm"]][1:])
     with pytest.raises(Refusal, match="5 shots and the impacts count 4"):
-        TASK.drafts([write("imu.csv", table)], AddOptions(labels=labels, distance_m=10))
+        DATA.drafts([write("imu.csv", table)], AddOptions(labels=labels, distance_m=10))
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"estimator": "sklearn.ensemble.RandomForestClassifier", "arguments": {"n_estimators": 20}},
+        NETWORK,
+    ],
+    ids=["estimator", "keras"],
+)
+def test_a_workspaces_classifier_judges_shots_the_same_way_each_time(entry, lab, tmp_path):
+    model = shipped_own(tmp_path, "shot", "pistol", entry, lab.examples)
+    table = lab.examples.index.join(TASK.predict(model, lab.examples))
+    assert TASK.score(columns_of(table))["auc_after"] > 0.7
+    (tmp_path / "again").mkdir()
+    assert shipped_own(tmp_path / "again", "shot", "pistol", entry, lab.examples).hash == model.hash
+
+
+def test_a_workspaces_network_that_cannot_be_fitted_is_named(lab, tmp_path):
+    candidate = own_candidate(tmp_path, "shot", NETWORK | {"arguments": {"units": -1}})[2]
+    with pytest.raises(Refusal, match=r"candidate own .*ValueError.*network\.py, line"):
+        candidate.fit(lab.examples, {})

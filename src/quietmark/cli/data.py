@@ -17,12 +17,27 @@ _STEPS = "See 'Withdrawing an athlete' in docs/teams.md."
 
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path))
-def init(folder: Path) -> None:
-    """Make a workspace for your own recordings and models."""
-    from quietmark.lab.scaffold import create_workspace
+@click.option(
+    "--task",
+    "tasks",
+    multiple=True,
+    metavar="TASK",
+    help="A sport to train; repeat it for more. Default: every installed one.",
+)
+def init(folder: Path, tasks: tuple[str, ...]) -> None:
+    """Make a workspace for your own recordings and models, or add tasks to one."""
+    from quietmark.lab import scaffold
+    from quietmark.workspace import Workspace
 
-    create_workspace(folder)
-    print_line(f"Made the workspace {folder}. Next, inside it: dvc repro")
+    by_command = {sport.command: name for name, sport in all_sports().items()}
+    names = list(dict.fromkeys(by_command.get(task, task) for task in tasks))
+    if not (names and (folder / "dvc.yaml").exists()):
+        scaffold.create_workspace(folder, names or list(all_sports()))
+        print_line(f"Made the workspace {folder}. Next, inside it: dvc repro")
+    elif added := scaffold.add_tasks(Workspace(folder.resolve()), names):
+        print_line(f"Added {', '.join(added)} to params.yaml. Next: dvc repro")
+    else:
+        print_line(f"params.yaml has {', '.join(names)} already.")
 
 
 class Tasks(click.Group):
@@ -182,12 +197,19 @@ def purge(athlete: str, yes: bool) -> None:
 
 @click.command()
 def migrate() -> None:
-    """Put right the labels in data/raw that an earlier version stored wrongly."""
+    """Bring a workspace of an earlier version up to date: its dvc.yaml and its labels."""
+    from quietmark.lab import scaffold
     from quietmark.lab.data import intake
     from quietmark.lab.job import all_jobs
     from quietmark.workspace import Workspace
 
-    mended = [each for job in all_jobs(Workspace.require()) for each in intake.migrate(job)]
+    workspace = Workspace.require()
+    if scaffold.renew_pipeline(workspace):
+        click.echo("Upgraded dvc.yaml. Next: git add dvc.yaml")
+    elif scaffold.has_first_pipeline(workspace):
+        template = scaffold.template_folder() / "dvc.yaml"
+        click.echo(f"dvc.yaml was edited, so it stays. To upgrade it, take the deps of {template}")
+    mended = [each for job in all_jobs(workspace) for each in intake.migrate(job)]
     print_table([_row(recording) for recording in mended])
     click.echo(
         f"\nPut right the labels of {len(mended)} recording(s). Next: git add data/raw"

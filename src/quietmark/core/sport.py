@@ -11,10 +11,24 @@ if TYPE_CHECKING:
     from quietmark.core.club import ClubSide
     from quietmark.core.settings import Strict
     from quietmark.core.streams import StreamKind
-    from quietmark.core.task import Task
+    from quietmark.core.task import (
+        DataPreparation,
+        PaperTables,
+        Simulator,
+        Study,
+        Task,
+        WinnerPlots,
+    )
 
 # A sport's folders of these names never run at a club, and no Bento holds them.
 LAB_FOLDERS = ("training", "paper", "simulation")
+# Where the lab's parts lie in a sport's package. `core.task` describes them.
+SIMULATOR_MODULE = "simulation.simulator"
+DATA_MODULE = "training.data"
+TASK_MODULE = "training.task"
+PLOTS_MODULE = "training.plots"
+TABLES_MODULE = "paper.tables"
+DEFAULT_PARAMS_FILE = "training/params.yaml"
 
 
 @dataclass(frozen=True)
@@ -53,23 +67,48 @@ class Sport:
         return self._module("analysis").ANALYSIS
 
     @property
+    def simulator(self) -> "Simulator":
+        return self._module(SIMULATOR_MODULE).SIMULATOR
+
+    @property
+    def data(self) -> "DataPreparation":
+        return self._module(DATA_MODULE).DATA
+
+    @property
     def task(self) -> "Task":
-        return self._module("training.task").TASK
+        return self._module(TASK_MODULE).TASK
+
+    @property
+    def winner_plots(self) -> "WinnerPlots | None":
+        return self._module(PLOTS_MODULE).winner_plots if self.has(PLOTS_MODULE) else None
+
+    @property
+    def paper_tables(self) -> "PaperTables | None":
+        return self._module(TABLES_MODULE).paper_tables if self.has(TABLES_MODULE) else None
+
+    @property
+    def study_modules(self) -> dict[str, str]:
+        """By the name of the study's stage."""
+        names = sorted(path.stem for path in self.folder.glob("paper/*_study.py"))
+        return {name.replace("_", "-"): f"paper.{name}" for name in names}
+
+    def study(self, name: str) -> "Study":
+        return self._module(self.study_modules[name]).run_study
 
     @property
     def club(self) -> "ClubSide":
         """Without one, recordings are analysed and kept, and have no trend and no export."""
         from quietmark.core.club import ClubSide
 
-        return self._module("club").CLUB if self._has("club") else ClubSide()
+        return self._module("club").CLUB if self.has("club") else ClubSide()
 
     @property
     def stream(self) -> "StreamKind[Any] | None":
-        return self._module("club.stream").STREAM if self._has("club.stream") else None
+        return self._module("club.stream").STREAM if self.has("club.stream") else None
+
+    def has(self, module: str) -> bool:
+        path = self.folder.joinpath(*module.split("."))
+        return (path / "__init__.py").exists() or path.with_suffix(".py").exists()
 
     def _module(self, name: str) -> ModuleType:
         return importlib.import_module(f"{self.package}.{name}")
-
-    def _has(self, name: str) -> bool:
-        path = self.folder.joinpath(*name.split("."))
-        return (path / "__init__.py").exists() or path.with_suffix(".py").exists()

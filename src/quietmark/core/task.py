@@ -1,13 +1,27 @@
-"""The lab's side of a task: all that the flows know about a sport."""
+"""The lab's side of a sport: all that the pipeline knows about it.
 
+It comes in parts, each at a fixed place in the sport's package. A stage loads only the parts that
+it needs, and so only a change to those, or to what they import, makes it stale.
+
+    simulation/simulator.py   SIMULATOR, a `Simulator`         simulate
+    training/data.py          DATA, a `DataPreparation`        validate, preprocess, features
+    training/task.py          TASK, a `Task`                   train, evaluate
+    training/plots.py         winner_plots, a `WinnerPlots`    evaluate; optional
+    paper/tables.py           paper_tables, a `PaperTables`    evaluate; optional
+    paper/NAME_study.py       run_study, a `Study`             the stage NAME-study; optional
+
+`training/params.yaml` holds the sport's default block for a workspace's `params.yaml`.
+"""
+
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from quietmark.core.examples import Examples
 from quietmark.core.model import Predictor, Score, Source
@@ -27,11 +41,38 @@ def columns_of(table: pd.DataFrame) -> Columns:
     return {name: column.to_numpy() for name, column in table.items()}
 
 
-class TrainSettings(Strict):
+class WorkspaceCandidate(Strict):
+    """A model that a workspace enters in the contest, as `params.yaml` names it."""
+
+    # One of these two: `package.module.NAME`, or `FILE.py:NAME` from the workspace's root.
+    estimator: str | None = None
+    keras: str | None = None
+    arguments: dict[str, Any] = {}
+    standardise: bool = False
+    reads: list[str] = []  # other files of the workspace that its code opens
+    epochs: PositiveInt = 20
+    batch_size: PositiveInt = 32
+    learning_rate: PositiveFloat = 0.001
+
+    @property
+    def address(self) -> str:
+        return self.estimator or self.keras or ""
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> "WorkspaceCandidate":
+        if bool(self.estimator) == bool(self.keras):
+            raise ValueError("give either estimator or keras")
+        if self.estimator and self.model_fields_set & {"epochs", "batch_size", "learning_rate"}:
+            raise ValueError("an estimator takes its own settings under arguments")
+        return self
+
+
+class ContestSettings(Strict):
     """What the lab reads from a task's `train` block. A task's own class adds to it."""
 
     folds: int = Field(ge=2)
     inner_folds: int = Field(3, ge=2)
+    candidates: dict[str, WorkspaceCandidate] = {}
 
 
 @dataclass(frozen=True)
@@ -47,10 +88,24 @@ class Check:
 
 
 @dataclass(frozen=True)
+class Framed:
+    """A network between two ONNX graphs, which make its rows and turn its answers into outputs.
+
+    The three are exported as one, under the network's operator set. The graphs must therefore keep
+    to operators that all sets share, such as Add, Gather, Log, MatMul, Mul and Reshape.
+    """
+
+    before: Any
+    network: Any
+    after: Any
+
+
+@dataclass(frozen=True)
 class Fit:
     """A trained candidate. The lab runs its networks, exports them and checks the export."""
 
-    networks: Mapping[str, Any]  # Keras models, scikit-learn estimators or ONNX `ModelProto`s
+    # Keras models, scikit-learn estimators, ONNX `ModelProto`s, or any of those `Framed`.
+    networks: Mapping[str, Any]
     settings: Mapping[str, Any]  # JSON: preprocessing, thresholds, the domain's limits
     curves: Mapping[str, Sequence[float]] = field(default_factory=dict)  # a value for each epoch
 
@@ -77,6 +132,8 @@ class Candidate:
     ships: bool = True
     space: Mapping[str, Any] = field(default_factory=dict)  # hyperopt expressions of JSON values
     trials: int = 0
+    # A hash of whatever else shapes its fits than the task's code and settings.
+    version: str = ""
 
 
 @dataclass(frozen=True)
@@ -121,41 +178,67 @@ class Exhibit:
     content: "pd.DataFrame | Figure"
 
 
-class Task(Protocol):
-    """A task package holds one as `task.TASK`.
+class Learner(Protocol):
+    """A workspace's own model, lent to a task to be fitted. Classes are numbered from 0."""
 
-    Each `settings` is that stage's block of `params.yaml`, as an instance of the class that
-    `blocks` gives for it. Importing the module must not import a training library.
+    def fit(self, inputs: np.ndarray, targets: np.ndarray) -> Any:
+        """A network for a `Fit`. It takes each row of `inputs` flattened.
 
-    A task may also have `mended_labels(recording)`: by name, the label tables that an earlier
-    version stored wrongly, put right. `quietmark migrate` writes them.
+        A classifier's gives each class's probability, and a regressor's one value.
+        """
+
+    def unseen_outputs(
+        self, inputs: np.ndarray, targets: np.ndarray, examples: Examples
+    ) -> np.ndarray:
+        """For the rows of `examples`, the outputs of fits that did not see the row's group."""
+
+    def predictor(self, fit: Fit) -> Predictor:
+        """To try a fit's networks before they are handed back."""
+
+
+@dataclass(frozen=True)
+class CandidateContract:
+    """How a task makes a candidate of a workspace's own model."""
+
+    kind: Literal["classifier", "regressor"]
+    fit: Callable[[Learner, Examples, Context], Fit]
+    # The task's own candidates' names, which a workspace may not give to its.
+    taken_names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Simulator:
+    """`simulate` takes a scratch folder, the `simulate` block as `settings`, and a seed.
+
+    It writes tagged files in that folder, and yields each recording after its athlete.
     """
 
-    name: str
-    # The classes of the `simulate`, `features` and `train` blocks; the last is a `TrainSettings`.
-    blocks: Mapping[str, type[Strict]]
-    # The options of `quietmark add`, in the manner of `Analysis.options`.
-    add_options: type[Strict]
-    checks: Sequence[Check]
-    # The score that searches and contests go by, and which way is better.
-    objective: str
-    higher_is_better: bool
+    settings: type[Strict]
+    simulate: Callable[[Path, Any, int], Iterator[tuple[str, Draft]]]
 
-    def simulate(self, scratch: Path, settings: Any, seed: int) -> Iterator[tuple[str, Draft]]:
-        """Write tagged files under `scratch`, and yield each recording with its athlete."""
 
+class DataPreparation(Protocol):
+    """From a user's files to examples. Subclass it, to inherit what is optional."""
+
+    settings: type[Strict] = Strict  # of the `features` block
+    checks: Sequence[Check] = ()
+
+    @abstractmethod
     def drafts(self, files: Sequence[Path], options: Any) -> list[Draft]:
         """Read a user's files and labels for `quietmark add`, or raise a `Refusal`."""
 
+    @abstractmethod
     def summarise(self, recording: Recording) -> dict[str, float]:
         """The columns that `checks` look at, and `examples`: how many labelled ones it holds.
 
-        With a `signature` from `core.signature`, a copy that was saved another way is caught.
+        With a `signature` from `core.training.signature`, a copy saved another way is caught.
         """
 
+    @abstractmethod
     def preprocess(self, recording: Recording) -> dict[str, np.ndarray]:
         """One recording's cleaned signals and labels, as plain arrays."""
 
+    @abstractmethod
     def features(
         self, recordings: Mapping[str, Recording], load: Callable[[str], Columns], settings: Any
     ) -> Iterator[tuple[str, Examples]]:
@@ -164,12 +247,33 @@ class Task(Protocol):
         Nothing here may be fitted across recordings: that belongs in a candidate.
         """
 
-    def candidates(self, settings: Any, context: Context) -> list[Candidate]:
-        """The contest, baselines included."""
+    def mended_labels(self, recording: Recording) -> dict[str, pd.DataFrame]:
+        """For `quietmark migrate`: label tables that an earlier version stored wrongly, by name."""
+        return {}
 
+
+class Task(Protocol):
+    """The contest. Subclass it, to inherit what is optional.
+
+    Commands load it too, so its module should import training libraries only when they are used.
+    """
+
+    settings: type[ContestSettings] = ContestSettings  # of the `train` block
+    # The score that searches and contests go by, and which way is better.
+    objective: str
+    higher_is_better: bool
+    # Without one, a workspace cannot add a candidate.
+    contract: CandidateContract | None = None
+
+    @abstractmethod
+    def candidates(self, settings: Any, context: Context) -> list[Candidate]:
+        """The task's own, baselines included."""
+
+    @abstractmethod
     def predict(self, model: Predictor, examples: Examples) -> pd.DataFrame:
         """A row for each example, by the code that `analysis` uses. It reads no label."""
 
+    @abstractmethod
     def score(self, columns: Columns) -> dict[str, float]:
         """Every metric of a table of labels and predictions; NaN where one is undefined."""
 
@@ -177,16 +281,13 @@ class Task(Protocol):
         self, fit: Fit, held_out: pd.DataFrame, settings: Any, context: Context
     ) -> tuple[Mapping[str, Any], list[str]]:
         """The winner's final settings and its card's notes, given its out-of-fold table."""
+        return fit.settings, []
 
-    def plots(self, held_out: pd.DataFrame, examples: Examples) -> list[Exhibit]:
-        """Figures of the winner's predictions; the table's rows are those of `examples`."""
 
-    def study(
-        self,
-        bench: CrossValidator,
-        examples: Examples,
-        trials: Mapping[str, Trial],
-        settings: Any,
-        context: Context,
-    ) -> list[Exhibit]:
-        """The paper's own tables, given the training side and the contest. They decide nothing."""
+# Figures of the winner's out-of-fold table, whose rows are those of the examples.
+WinnerPlots = Callable[[pd.DataFrame, Examples], list[Exhibit]]
+# The paper's own tables, given the training side, the contest and the `train` block. They decide
+# nothing.
+PaperTables = Callable[[CrossValidator, Examples, Mapping[str, Trial], Any, Context], list[Exhibit]]
+# Given `data/raw` and the task's simulated recordings, it writes `index.html` and more in a folder.
+Study = Callable[[Path, Path, Path], None]

@@ -1,7 +1,7 @@
-"""Where a stage's independent pieces run: in turn here, or through prefect-dask.
+"""Where a stage's independent calls run: in turn here, or through prefect-dask.
 
-A piece only fills the workspace's caches. The stage then runs as it would have anyway, and finds
-its pieces done, so that where they ran cannot change what is made of them.
+A call only fills the workspace's caches. The stage then runs as it would have anyway, and finds
+its work done, so that where they ran cannot change what is made of them.
 """
 
 import contextvars
@@ -11,47 +11,48 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from quietmark.errors import Refusal
 from quietmark.flows.policy import task
-from quietmark.lab.training.cross_validation import Piece
+from quietmark.lab.training.cross_validation import Call
 
 log = logging.getLogger(__name__)
 
 ADDRESS_VARIABLE = "DASK_SCHEDULER_ADDRESS"
 CONNECT_TIMEOUT_S = 30
-# Prefect's record of a task costs as much as a small recording does, so pieces go in batches.
+# Prefect's record of a task costs as much as a small recording does, so calls go in batches.
 MOST_TASKS = 64
-# Local workers take about ten seconds to start. Short pieces are timed, to see if that pays.
-TRIAL_S, WORTH_SPREADING_S = 3, 40
+# Local workers take about ten seconds to start. From either amount on, that pays.
+MANY_RECORDINGS, MANY_BYTES = 500, 500_000_000
 MOST_LOCAL_WORKERS = 8
 
 
 class DaskRunner(ExitStack):
-    """Does pieces on Dask workers, and with none to be had, leaves them to the stage."""
+    """Makes calls on Dask workers, and with none to be had, leaves them to the stage."""
 
     def __init__(self, local_workers: int = 0) -> None:
         super().__init__()
         self._address, self._local_workers = os.environ.get(ADDRESS_VARIABLE), local_workers
         self._runner: Any = None
-        # Prefect sends its context along with a piece, and that of a running task cannot be sent.
+        # Prefect sends its context along with a call, and that of a running task cannot be sent.
         self._flow_context = contextvars.copy_context()
 
-    def __call__(self, pieces: Sequence[Piece]) -> None:
-        if len(pieces) < 2 or not (self._address or self._usable_workers() > 1):
+    def __call__(self, calls: Sequence[Call]) -> None:
+        if len(calls) < 2 or not (self._address or self._usable_workers() > 1):
             return
         self._runner = self._runner or self._start()
-        started_s, size = time.monotonic(), math.ceil(len(pieces) / MOST_TASKS)
+        started_s, size = time.monotonic(), math.ceil(len(calls) / MOST_TASKS)
         futures = [
             self._flow_context.run(
-                self._runner.submit, task(do_pieces), {"pieces": pieces[first : first + size]}
+                self._runner.submit, task(make_calls), {"calls": calls[first : first + size]}
             )
-            for first in range(0, len(pieces), size)
+            for first in range(0, len(calls), size)
         ]
         for future in futures:
             future.result()
-        log.info("%d pieces on Dask in %.1f s", len(pieces), time.monotonic() - started_s)
+        log.info("%d calls on Dask in %.1f s", len(calls), time.monotonic() - started_s)
 
     def _usable_workers(self) -> int:
         if self._local_workers < 2:
@@ -92,23 +93,13 @@ class DaskRunner(ExitStack):
         return runner
 
 
-def spread_where_it_pays(pieces: Sequence[Piece]) -> None:
-    """For many like pieces: the first are done here, and show how long the rest would take."""
-    waiting, done, started_s = list(pieces), 0, None
-    while waiting and not os.environ.get(ADDRESS_VARIABLE):
-        waiting.pop()()
-        if started_s is None:  # the first also loaded the libraries
-            started_s = time.monotonic()
-            continue
-        done, took_s = done + 1, time.monotonic() - started_s
-        if took_s > TRIAL_S:
-            if took_s / done * len(waiting) < WORTH_SPREADING_S:
-                return
-            break
-    with DaskRunner(MOST_LOCAL_WORKERS) as spread:
-        spread(waiting)
+def workers_for(recordings: Sequence[Path]) -> int:
+    """How many local processes should read these recordings' folders."""
+    size = sum(path.stat().st_size for folder in recordings for path in folder.rglob("*"))
+    is_much = len(recordings) >= MANY_RECORDINGS or size >= MANY_BYTES
+    return MOST_LOCAL_WORKERS if is_much else 0
 
 
-def do_pieces(pieces: Sequence[Piece]) -> None:
-    for piece in pieces:
-        piece()
+def make_calls(calls: Sequence[Call]) -> None:
+    for call in calls:
+        call()

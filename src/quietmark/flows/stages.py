@@ -7,9 +7,9 @@ from pathlib import Path
 
 from prefect.utilities.annotations import quote
 
-from quietmark.flows.dask import DaskRunner, spread_where_it_pays
+from quietmark.flows.dask import DaskRunner, workers_for
 from quietmark.flows.policy import flow, task
-from quietmark.lab.data import preparation, simulation, validation
+from quietmark.lab.data import preparation, simulation, studies, validation
 from quietmark.lab.files import empty_folder
 from quietmark.lab.job import Job
 from quietmark.lab.training import fold_jobs
@@ -29,7 +29,8 @@ def validate(root: Path, name: str) -> None:
     job = Job(Workspace(root), name)
     pending = validation.unsummarised(job)
     log.info("%d new or changed recordings to read", len(pending))
-    spread_where_it_pays([partial(validation.keep_summary, job, each) for each in pending])
+    with DaskRunner(workers_for(pending)) as run_ahead:
+        run_ahead([partial(validation.keep_summary, job, each) for each in pending])
     task(validation.validate)(job)
 
 
@@ -38,7 +39,8 @@ def preprocess(root: Path, name: str) -> None:
     job = Job(Workspace(root), name)
     pending = preparation.unprocessed(job)
     log.info("%d new or changed recordings to preprocess", len(pending))
-    spread_where_it_pays([partial(preparation.preprocess_one, job, *each) for each in pending])
+    with DaskRunner(workers_for([folder for folder, _ in pending])) as run_ahead:
+        run_ahead([partial(preparation.preprocess_one, job, *each) for each in pending])
     task(preparation.preprocess)(job)
 
 
@@ -58,8 +60,8 @@ def train(root: Path, name: str) -> None:
         with recorded_runs.training(Contest(job, origin)) as (training, run):
             shared = (root, name, origin.model_dump_json(), training.contest.key)
             folds = product(training.candidates, range(training.fold_count))
-            with DaskRunner(job.task_params.local_workers) as spread:
-                spread([partial(fold_jobs.fit_fold, *shared, *fold) for fold in folds])
+            with DaskRunner(job.task_params.local_workers) as run_ahead:
+                run_ahead([partial(fold_jobs.fit_fold, *shared, *fold) for fold in folds])
             for candidate in training.candidates:
                 cross_validate = task(recorded_runs.cross_validate, task_run_name="{candidate}")
                 cross_validate(quote(training), candidate, quote(run))
@@ -73,9 +75,14 @@ def evaluate(root: Path, name: str) -> None:
 
     job = Job(Workspace(root), name)
     empty_folder(job.results)
-    with DaskRunner(job.task_params.local_workers) as spread:
+    with DaskRunner(job.task_params.local_workers) as run_ahead:
         evaluations = [
-            task(recorded_runs.evaluate)(Contest(job, origin), quote(spread))
+            task(recorded_runs.evaluate)(Contest(job, origin), quote(run_ahead))
             for origin in preparation.origins(job)
         ]
     evaluation.write_metrics(job.results / "metrics.json", job.task.objective, evaluations)
+
+
+@flow(flow_run_name="{name}")
+def study(root: Path, name: str) -> None:
+    task(studies.run_study)(Workspace(root), name)

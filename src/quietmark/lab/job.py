@@ -8,10 +8,14 @@ from typing import Any
 from quietmark.core.additions import use_additions_of
 from quietmark.core.catalogue import sport_named
 from quietmark.core.settings import parse
-from quietmark.core.task import Task
+from quietmark.core.sport import Sport
+from quietmark.core.task import DataPreparation, Task
 from quietmark.errors import Refusal
 from quietmark.lab.params import Params, TaskParams, read_params
 from quietmark.workspace import Workspace
+
+# A task's blocks in `params.yaml`, and the part of its sport that reads each.
+BLOCKS = {"simulate": "simulator", "features": "data", "train": "task"}
 
 
 @dataclass(frozen=True)
@@ -19,10 +23,18 @@ class Job:
     workspace: Workspace
     name: str
 
-    @cached_property
-    def task(self) -> Task:
+    @property
+    def sport(self) -> Sport:
         use_additions_of(self.workspace.root)
-        return sport_named(self.name).task
+        return sport_named(self.name)
+
+    @property
+    def data(self) -> DataPreparation:
+        return self.sport.data
+
+    @property
+    def task(self) -> Task:
+        return self.sport.task
 
     @cached_property
     def params(self) -> Params:
@@ -31,8 +43,10 @@ class Job:
     @property
     def task_params(self) -> TaskParams:
         if self.name not in self.params.tasks:
-            known = ", ".join(self.params.tasks)
-            raise Refusal(f"params.yaml has no task {self.name!r}. Choose from: {known}.")
+            raise Refusal(
+                f"params.yaml has no task {self.name!r}. Choose from: "
+                f"{', '.join(self.params.tasks)}. Or add it: quietmark init . --task {self.name}"
+            )
         return self.params.tasks[self.name]
 
     @property
@@ -41,8 +55,15 @@ class Job:
         return self.task_params.kinds[0]
 
     def settings(self, block: str) -> Any:
-        prefix = f"params.yaml: tasks.{self.name}.{block}."
-        return parse(self.task.blocks[block], getattr(self.task_params, block), prefix)
+        """One of `BLOCKS`, as the class that its part of the sport gives for it."""
+        values = getattr(self.task_params, block)
+        part = getattr(self.sport, BLOCKS[block])
+        return parse(part.settings, values, f"params.yaml: tasks.{self.name}.{block}.")
+
+    @property
+    def whole_code_file(self) -> Path:
+        """Only where `dvc.yaml` is the first release's, which has one hash for all stages."""
+        return self._under("build/code").with_suffix(".txt")
 
     @property
     def simulated(self) -> Path:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 import yaml
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from quietmark.core.settings import Strict, parse
 from quietmark.errors import Refusal
@@ -25,7 +25,7 @@ class TaskParams(Strict):
 class Params(Strict):
     profile: Profile
     seed: NonNegativeInt
-    tasks: dict[str, TaskParams]
+    tasks: dict[str, TaskParams] = Field(min_length=1)
 
 
 def read_params(root: Path) -> Params:

@@ -1,6 +1,5 @@
 """Keras, imported without TensorFlow's notice about oneDNN, which no log level turns off."""
 
-import importlib
 import os
 import re
 import sys
@@ -17,12 +16,13 @@ def _import_keras() -> Any:
     with tempfile.TemporaryFile() as said:
         os.dup2(said.fileno(), 2)
         try:
-            return importlib.import_module("keras")
+            import keras
         finally:
             os.dup2(terminal, 2)
             os.close(terminal)
             said.seek(0)
             os.write(2, _NOTICE.sub(b"", said.read()))
+    return keras
 
 
 keras = _import_keras()

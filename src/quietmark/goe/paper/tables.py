@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from quietmark.core.examples import Examples
-from quietmark.core.task import Candidate, CrossValidator, Exhibit, Trial
+from quietmark.core.task import Candidate, Context, CrossValidator, Exhibit, Trial
 from quietmark.goe.measuring.grades import JUDGE_RMSE
 from quietmark.goe.training.candidates import Fitter, Variant, fit_constant, fit_vgg
 from quietmark.goe.training.metrics import errors
@@ -34,15 +34,15 @@ TABLE_10 = {
 TABLE_11 = {1: 0.992, 2: 0.775, 3: 1.053, 4: 1.067}
 
 
-def study(
-    bench: CrossValidator,
+def paper_tables(
+    validator: CrossValidator,
     examples: Examples,
     trials: Mapping[str, Trial],
     settings: TrainSettings,
-    seed: int,
+    context: Context,
 ) -> list[Exhibit]:
     watched = np.isfinite(examples.arrays["viewers"][:, :, 0]).any(axis=1)
-    rows = [_row(name, trial.table, bench) for name, trial in trials.items()]
+    rows = [_row(name, trial.table, validator) for name, trial in trials.items()]
     exhibits = [
         Exhibit(
             "yardstick",
@@ -52,16 +52,16 @@ def study(
         )
     ]
     if viewers := _viewer_rows(examples):
-        rows = [_row(name, trial.table[watched], bench) for name, trial in trials.items()]
+        rows = [_row(name, trial.table[watched], validator) for name, trial in trials.items()]
         caption = f"The viewers and the candidates on the {watched.sum()} clips that were watched."
         exhibits.append(Exhibit("viewers", caption, pd.DataFrame([*viewers, *rows])))
     if settings.paper_jumps:
-        exhibits += paper_protocol(bench, examples, settings, seed)
+        exhibits += paper_protocol(validator, examples, settings, context.seed)
     return exhibits
 
 
 def paper_protocol(
-    bench: CrossValidator, examples: Examples, settings: TrainSettings, seed: int
+    validator: CrossValidator, examples: Examples, settings: TrainSettings, seed: int
 ) -> list[Exhibit]:
     """Leave-one-out on watched jumps that no judge marked below 0."""
     watched = np.isfinite(examples.arrays["viewers"][:, :, 0]).any(axis=1)
@@ -80,8 +80,8 @@ def paper_protocol(
     folds = [(np.delete(order, one), order[[one]]) for one in order]
 
     def run(label: str, name: str, fitter: Fitter) -> dict[str, object]:
-        trial = bench.cross_validate(Candidate(f"paper protocol: {name}", fitter), jumps, folds)
-        row = _row(label, trial.table, bench)
+        trial = validator.cross_validate(Candidate(f"paper protocol: {name}", fitter), jumps, folds)
+        row = _row(label, trial.table, validator)
         log.info("  paper protocol, %s: rmse %.3f", label, row["rmse"])
         return row
 
@@ -115,8 +115,8 @@ def paper_protocol(
     ]
 
 
-def _row(label: str, table: pd.DataFrame, bench: CrossValidator) -> dict[str, object]:
-    scores = bench.scores(table)
+def _row(label: str, table: pd.DataFrame, validator: CrossValidator) -> dict[str, object]:
+    scores = validator.scores(table)
     return {
         "model": label,
         "rmse": scores["rmse"].value,

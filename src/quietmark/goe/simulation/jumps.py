@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from quietmark.core.recording import Draft
+from quietmark.core.settings import Strict
 from quietmark.goe.measuring.grades import DEFAULT_ELEMENT, domain_of, panel_grade
 from quietmark.goe.simulation import rink, skater, viewers
-from quietmark.goe.training.settings import SimulateSettings
 from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
 from quietmark.readers.tables.table import write_table
 
@@ -22,6 +23,12 @@ JUDGE_SD, VIEWER_SD = 0.6, 1.0
 _TRACKING_SD = (0.02, 0.1, 0.25)
 _VIEWING_S = 10.0
 _DOMAIN = domain_of(DEFAULT_ELEMENT)
+
+
+class SimulateSettings(Strict):
+    skaters: int = Field(ge=1)
+    jumps_each: int = Field(ge=1)
+    watched: int = Field(ge=0)
 
 
 @dataclass(frozen=True)

@@ -92,7 +92,7 @@ def fit_vgg(
     examples: Examples,
     parameters: Mapping[str, Any],
 ) -> Fit:
-    from quietmark.goe.paper import gaze_vgg
+    from quietmark.goe.training import gaze_vgg
 
     sampling, gaze = sampling_of(examples, "vgg"), examples.arrays["vgg_gaze"]
     if variant.gaze in ("judges", "skaters"):

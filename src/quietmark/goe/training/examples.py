@@ -8,13 +8,18 @@ import pandas as pd
 
 from quietmark.core.examples import Examples
 from quietmark.core.recording import Recording
+from quietmark.core.settings import Strict
 from quietmark.core.task import Columns
 from quietmark.gaze.viewings import Viewing, read_viewings
 from quietmark.goe.measuring.grades import KINEMATICS
 from quietmark.goe.measuring.picture_sampling import Sampling, boxes_of, moments_s, pictures
 from quietmark.goe.measuring.scanning import Scan
-from quietmark.goe.training.settings import FeatureSettings
 from quietmark.readers.skating.video import Clip, read_clip
+
+
+class FeatureSettings(Strict):
+    frozen: Sampling
+    vgg: Sampling
 
 
 def build(

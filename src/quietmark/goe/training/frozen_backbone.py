@@ -41,14 +41,22 @@ class FrozenContender:
         return Network(self._backbone.SerializeToString())
 
     def fit(self, examples: Examples, parameters: Mapping[str, Any]) -> Fit:
-        pictures, grades = examples.arrays["frozen_pictures"], examples.index["goe"].to_numpy()
-        sampling = sampling_of(examples, "frozen")
-        clips = zip(pictures, examples.arrays["outlines"], strict=True)
-        features = np.stack([self._features(*clip, sampling) for clip in clips])
+        features, grades = self.features(examples), examples.index["goe"].to_numpy()
         centre = features.mean(axis=0)
         groups = examples.index["group"].to_numpy()
         weights, unseen = _fit_moments(features - centre, grades, groups)
-        networks = {"backbone": self._backbone, "moments": _moments(centre, weights)}
+        return self.completed(_moments(centre, weights), unseen, examples)
+
+    def features(self, examples: Examples) -> np.ndarray:
+        """(clips, pictures, features)"""
+        sampling = sampling_of(examples, "frozen")
+        clips = zip(examples.arrays["frozen_pictures"], examples.arrays["outlines"], strict=True)
+        return np.stack([self._features(*clip, sampling) for clip in clips])
+
+    def completed(self, moments: Any, unseen: np.ndarray, examples: Examples) -> Fit:
+        """A fit around the network that grades the features, given its grades of unseen clips."""
+        pictures, sampling = examples.arrays["frozen_pictures"], sampling_of(examples, "frozen")
+        networks = {"backbone": self._backbone, "moments": moments}
         settings: dict[str, Any] = {
             "family": "frozen",
             "view": "frozen",

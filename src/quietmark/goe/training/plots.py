@@ -15,7 +15,7 @@ from quietmark.reports.figures import GREY, new_figure
 _WORST_SHOWN, _PICTURES_SHOWN = 4, 10
 
 
-def plots(held_out: pd.DataFrame, examples: Examples) -> list[Exhibit]:
+def winner_plots(held_out: pd.DataFrame, examples: Examples) -> list[Exhibit]:
     missed = (held_out["predicted"] - held_out["goe"]).to_numpy()
     figure, (grades, errors) = new_figure(columns=2, height_in=3.8)
     scale = np.array([LOWEST_MARK, HIGHEST_MARK])

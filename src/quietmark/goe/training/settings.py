@@ -1,23 +1,13 @@
-"""The task's blocks of `params.yaml`."""
+"""The task's `train` block of `params.yaml`."""
 
 from typing import Literal
 
 from pydantic import Field, model_validator
 
-from quietmark.core import task
 from quietmark.core.settings import Strict
-from quietmark.goe.measuring.picture_sampling import Sampling
+from quietmark.core.task import ContestSettings
 
-
-class SimulateSettings(Strict):
-    skaters: int = Field(ge=1)
-    jumps_each: int = Field(ge=1)
-    watched: int = Field(ge=0)
-
-
-class FeatureSettings(Strict):
-    frozen: Sampling
-    vgg: Sampling
+VideoModel = Literal["edges", "resnet18", "gaze-vgg"]
 
 
 class VggSettings(Strict):
@@ -36,7 +26,7 @@ class VggSettings(Strict):
         return self
 
 
-class TrainSettings(task.TrainSettings):
-    contenders: list[Literal["edges", "resnet18", "gaze-vgg"]]
+class TrainSettings(ContestSettings):
+    contenders: list[VideoModel]
     vgg: VggSettings
     paper_jumps: int = Field(ge=0)

@@ -37,7 +37,7 @@ def read_study(job: Job, path: Path, shared_options: Mapping[str, Any]) -> list[
     if not len(table):
         raise Refusal(f"{path.name} lists no recording. Write a row for each under its header.")
     kinds = {"file": "files", "athlete": "string", "date": "date"}
-    kinds |= job.task.add_options.field_kinds()
+    kinds |= job.sport.add_options.field_kinds()
     names = {column: column.replace("-", "_").replace(" ", "_") for column in table.columns}
     if unknown := [column for column, name in names.items() if name not in kinds]:
         raise Refusal(
@@ -74,8 +74,8 @@ def add(job: Job, submissions: Sequence[Submission], replace: bool = False) -> l
         staged = _stage(job, submissions, Path(scratch) / "raw")
         _mend(job, [workspace.raw / each.kind / each.id for each in staged])
         fresh = [each for each in staged if _is_fresh(workspace, each, replace)]
-        summaries = [job.task.summarise(each) for each in fresh]
-        if found := faults(job.task.checks, fresh, summaries, Path(scratch) / "docs"):
+        summaries = [job.data.summarise(each) for each in fresh]
+        if found := faults(job.data.checks, fresh, summaries, Path(scratch) / "docs"):
             lines = (f"{recording.files[0].name}: {fault}" for recording, fault in found)
             raise Refusal("\n".join([*lines, "Nothing was added."]))
         return _commit(workspace, fresh, Path(scratch) / "replaced")
@@ -89,11 +89,9 @@ def migrate(job: Job) -> list[Recording]:
 
 
 def _mend(job: Job, folders: Sequence[Path]) -> list[Recording]:
-    if not (mended_labels := getattr(job.task, "mended_labels", None)):
-        return []
     changed = []
     for recording in (Recording.open(folder) for folder in folders if folder.exists()):
-        if tables := mended_labels(recording):
+        if tables := job.data.mended_labels(recording):
             changed.append(recording)
             for name, table in tables.items():
                 recording.write_labels(name, table)
@@ -127,8 +125,8 @@ def _stage(job: Job, submissions: Sequence[Submission], root: Path) -> list[Reco
         if not (key := athlete_key(athlete)):
             raise Refusal(f"{submission.files[0].name} has no athlete. Give one with --athlete.")
         athlete = spellings.setdefault(key, athlete)
-        options = parse(job.task.add_options, submission.options, f"{submission.files[0].name}: ")
-        for draft in job.task.drafts(submission.files, options):
+        options = parse(job.sport.add_options, submission.options, f"{submission.files[0].name}: ")
+        for draft in job.data.drafts(submission.files, options):
             if (draft_id := draft.id) in staged:
                 raise Refusal(
                     f"{draft.files[0].name} is the same recording as "

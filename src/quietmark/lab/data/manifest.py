@@ -13,7 +13,6 @@ from quietmark.core.model import Source, model_name
 from quietmark.core.recording import Recording, Side
 from quietmark.errors import Refusal
 from quietmark.lab.data.splits import by_age, sides_of
-from quietmark.lab.fingerprint import stage_code_hash
 from quietmark.lab.job import Job
 
 
@@ -37,6 +36,7 @@ class DataSet(BaseModel):
 
 
 class Manifest(BaseModel):
+    # Empty, unless `dvc.yaml` is the first release's. Its later stages learn of new code by this.
     code: str
     # Of every recording that passed, in a data set or not.
     recordings_hash: str
@@ -89,7 +89,7 @@ def choose_data(
     }
     spellings = one_spelling(about.athlete for about in by_age(each.about for each in recordings))
     manifest = Manifest(
-        code=stage_code_hash(job.name),
+        code=job.whole_code_file.read_text("utf-8") if job.whole_code_file.exists() else "",
         recordings_hash=hash_values(sorted(hashes.values())),
         data_sets=[],
         missing_examples={},

@@ -12,6 +12,7 @@ from quietmark.core.examples import Examples
 from quietmark.core.hashing import hash_values
 from quietmark.core.model import Source
 from quietmark.core.recording import Recording
+from quietmark.core.sport import DATA_MODULE
 from quietmark.core.task import Columns
 from quietmark.errors import Refusal
 from quietmark.lab.data.manifest import DataSet, Manifest
@@ -32,7 +33,7 @@ class Origin(BaseModel):
     domain: str
     source: Source
     data_hash: str
-    code: str
+    code: str  # the manifest's
 
 
 def preprocess(job: Job) -> None:
@@ -52,7 +53,7 @@ def unprocessed(job: Job) -> list[tuple[Path, Path]]:
 
 
 def preprocess_one(job: Job, folder: Path, target: Path) -> None:
-    arrays = job.task.preprocess(Recording.open(folder))
+    arrays = job.data.preprocess(Recording.open(folder))
     with replacing(target) as draft:
         np.savez(draft, allow_pickle=False, **arrays)
 
@@ -78,7 +79,7 @@ def origins(job: Job) -> list[Origin]:
 
 
 def _preprocessed_files(job: Job) -> dict[str, Path]:
-    code = code_hash(job.name, __name__)
+    code = code_hash(job, __name__, DATA_MODULE)
     return {
         entry.folder: job.preprocessed / f"{hash_values(entry.hash, code)}.npz"
         for data_set in Manifest.read(job).data_sets
@@ -98,7 +99,7 @@ def _examples(job: Job, data_set: DataSet, files: dict[str, Path]) -> Examples:
 
     parts = [
         part.assign(recording=name, athlete=entries[name].athlete, side=entries[name].side)
-        for name, part in job.task.features(recordings, load, job.settings("features"))
+        for name, part in job.data.features(recordings, load, job.settings("features"))
         if len(part)
     ]
     if not parts:

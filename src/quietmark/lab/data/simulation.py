@@ -15,9 +15,9 @@ log = logging.getLogger(__name__)
 def simulate(job: Job) -> None:
     root = empty_folder(job.simulated)
     sides: dict[str, Side] = {}
-    count = 0
+    count, settings = 0, job.settings("simulate")
     with tempfile.TemporaryDirectory() as scratch:
-        drafts = job.task.simulate(Path(scratch), job.settings("simulate"), job.params.seed)
+        drafts = job.sport.simulator.simulate(Path(scratch), settings, job.params.seed)
         for athlete, draft in drafts:
             is_athlete = draft.kind == job.main_kind
             side = sides.setdefault(athlete, next_side(sides.values())) if is_athlete else "train"

@@ -11,6 +11,7 @@ import pandas as pd
 
 from quietmark.core.hashing import hash_folder
 from quietmark.core.recording import Recording
+from quietmark.core.sport import DATA_MODULE
 from quietmark.core.task import Check
 from quietmark.errors import Refusal
 from quietmark.lab.data.manifest import choose_data, recording_folders, require_pulled
@@ -52,7 +53,7 @@ def validate(job: Job) -> None:
     problems += [
         f"{_label(recording)}: {fault}"
         for recording, fault in faults(
-            job.task.checks, recordings, [summaries[each.folder] for each in recordings], docs
+            job.data.checks, recordings, [summaries[each.folder] for each in recordings], docs
         )
     ]
     if problems:
@@ -137,14 +138,15 @@ def _hash_at(folder: Path, stamps: object) -> str:
 
 
 def _summary_file(job: Job, folder: Path) -> Path:
-    return job.cache / "summaries" / code_hash(job.name, __name__) / f"{_folder_hash(folder)}.json"
+    code = code_hash(job, __name__, DATA_MODULE)
+    return job.cache / "summaries" / code / f"{_folder_hash(folder)}.json"
 
 
 def _summary(job: Job, recording: Recording) -> dict[str, float]:
     kept = _summary_file(job, recording.folder)
     if not kept.exists():
         try:
-            summary = job.task.summarise(recording)
+            summary = job.data.summarise(recording)
         except FileNotFoundError as error:
             raise Refusal(f"{error.filename} is missing. Run: dvc checkout --force") from error
         write_text(kept, json.dumps({name: float(value) for name, value in summary.items()}))

@@ -15,7 +15,7 @@ from quietmark.core.task import Exhibit, Task, Trial, columns_of
 from quietmark.lab.data.splits import split_unit
 from quietmark.lab.reporting.pages import write_model_report
 from quietmark.lab.training.contest import Contest, Standing
-from quietmark.lab.training.cross_validation import CachedCrossValidator
+from quietmark.lab.training.cross_validation import RunAhead, TrialLog
 from quietmark.lab.training.onnx_export import PARITY_TOLERANCE
 from quietmark.lab.training.scoring import paired_bootstrap
 from quietmark.reports.figures import BLUE, GREEN, GREY, new_figure, plot_style
@@ -39,15 +39,17 @@ class Evaluation:
 
 
 @plot_style()
-def evaluate(contest: Contest, bench: CachedCrossValidator) -> Evaluation:
+def evaluate(contest: Contest, log_trial: TrialLog, run_ahead: RunAhead) -> Evaluation:
     job, model = contest.job, Model(contest.model_folder)
     card, task = model.card, job.task
+    context = contest.paper_context
+    validator = contest.validator(context, log_trial, run_ahead)
     standings = contest.standings()
     trials = {standing.candidate: contest.trial(standing) for standing in standings}
     tests = {
         name: pd.read_parquet(path) for name in trials if (path := contest.test_file(name)).exists()
     }
-    test_scores = {name: bench.scores(table) for name, table in tests.items()}
+    test_scores = {name: validator.scores(table) for name, table in tests.items()}
     examples, held_out = contest.sides()[0], trials[card.candidate].table
     gaps = _gaps_to_winner(contest, examples.index, trials, card.candidate)
     exhibits = [
@@ -80,10 +82,12 @@ def evaluate(contest: Contest, bench: CachedCrossValidator) -> Evaluation:
             .sort_values(task.objective, ascending=task.higher_is_better, kind="stable")
             .head(HARDEST_SHOWN),
         ),
-        *task.plots(held_out, examples),
-        *task.study(bench, examples, trials, job.settings("train"), contest.context),
-        Exhibit("provenance", "What these figures rest on.", _provenance(contest)),
     ]
+    if winner_plots := job.sport.winner_plots:
+        exhibits += winner_plots(held_out, examples)
+    if paper_tables := job.sport.paper_tables:
+        exhibits += paper_tables(validator, examples, trials, job.settings("train"), context)
+    exhibits.append(Exhibit("provenance", "What these figures rest on.", _provenance(contest)))
     overview = _overview(task, card, standings, gaps, test_scores) | {"model hash": model.hash}
     folder, plots = write_model_report(card, model.info, overview, exhibits, job)
     scores = {
@@ -126,6 +130,7 @@ def _standings_table(objective: str, standings: Sequence[Standing], gaps: Scores
             "winner": standing.candidate not in gaps,
             "baseline": standing.baseline,
             "only compared": not standing.ships,
+            "cannot be exported": standing.export_failure is not None,
             "fails export parity": (standing.export_error or 0) > PARITY_TOLERANCE,
         }
         return ", ".join(filter(applies.get, applies))
@@ -207,7 +212,7 @@ def _provenance(contest: Contest) -> pd.DataFrame:
     return counts.reset_index().assign(
         data=origin.source,
         data_hash=origin.data_hash,
-        code=origin.code,
+        code=contest.code,
         seed=contest.job.params.seed,
     )
 
@@ -219,10 +224,10 @@ def _contest_figure(objective: str, standings: Sequence[Standing], winner: str) 
         colour = GREEN if standing.candidate == winner else GREY if standing.baseline else BLUE
         axes.plot([score.low, score.high], [row, row], color=colour)
         axes.plot([score.value], [row], "o", color=colour)
-    labels = [
-        each.candidate + " (baseline)" * each.baseline + " (winner)" * (each.candidate == winner)
-        for each in standings
-    ]
+    labels = []
+    for standing in standings:
+        label = f"{standing.candidate} (baseline)" if standing.baseline else standing.candidate
+        labels.append(f"{label} (winner)" if standing.candidate == winner else label)
     axes.set_yticks(range(len(labels)), labels)
     axes.set(xlabel=objective, ylim=(len(labels) - 0.5, -0.5))
     return figure

@@ -10,14 +10,16 @@ from pydantic import BaseModel
 from quietmark.core.examples import Examples
 from quietmark.core.hashing import hash_values
 from quietmark.core.model import Score
+from quietmark.core.sport import TABLES_MODULE, TASK_MODULE
 from quietmark.core.task import Context, Trial
 from quietmark.lab.data.manifest import Manifest
 from quietmark.lab.data.preparation import Origin
-from quietmark.lab.fingerprint import code_hash
+from quietmark.lab.fingerprint import candidate_hash, code_hash
 from quietmark.lab.job import Job
+from quietmark.lab.training import cross_validation
 from quietmark.lab.training.cross_validation import (
     CachedCrossValidator,
-    Spread,
+    RunAhead,
     TrialLog,
     leave_undone,
 )
@@ -27,7 +29,8 @@ class Standing(BaseModel):
     candidate: str
     baseline: bool
     ships: bool
-    export_error: float | None
+    export_error: float | None = None
+    export_failure: str | None = None  # why it has no ONNX form
     cross_validation: dict[str, Score]
     hyperparameters: list[dict[str, Any]]
     curves: list[dict[str, list[float]]]
@@ -45,19 +48,27 @@ class Contest:
         return self.job.models / self.origin.name
 
     @property
+    def code(self) -> str:
+        """A hash of the code behind its fits, the workspace's own included."""
+        job = self.job
+        entries = job.settings("train").candidates.values()
+        shared = code_hash(job, cross_validation.__name__, TASK_MODULE)
+        return hash_values(shared, [candidate_hash(job, entry) for entry in entries])
+
+    @property
     def key(self) -> str:
         """Differs between any two runs that could give different results."""
-        job = self.job
-        return hash_values(self.origin.model_dump(), job.params.seed, job.task_params.model_dump())
+        settings = self.job.task_params.model_dump()
+        return hash_values(self.origin.model_dump(), self.job.params.seed, settings, self.code)
 
     @property
     def context(self) -> Context:
-        code = code_hash(self.job.name, "quietmark.lab.training.cross_validation")
-        seed, origin = self.job.params.seed, self.origin
-        key = hash_values(code, self.job.task_params.train, seed, origin.domain, origin.source)
-        cache = self.job.cache / "training" / key
-        cache.mkdir(parents=True, exist_ok=True)
-        return Context(origin.domain, origin.source, seed, cache)
+        return self._context(TASK_MODULE)
+
+    @property
+    def paper_context(self) -> Context:
+        """The paper's tables keep their fits apart, as their code shapes them too."""
+        return self._context(TASK_MODULE, TABLES_MODULE)
 
     def manifest(self) -> str:
         """As JSON, with no athlete or recording but this model's own."""
@@ -65,10 +76,12 @@ class Contest:
         own = [each for each in whole.data_sets if each.name == self.origin.name]
         return whole.model_copy(update={"data_sets": own, "excluded": {}}).model_dump_json(indent=1)
 
-    def bench(self, log_trial: TrialLog, spread: Spread = leave_undone) -> CachedCrossValidator:
-        context, inner_folds = self.context, self.job.settings("train").inner_folds
+    def validator(
+        self, context: Context, log_trial: TrialLog, run_ahead: RunAhead = leave_undone
+    ) -> CachedCrossValidator:
+        inner_folds = self.job.settings("train").inner_folds
         return CachedCrossValidator(
-            self.job.task, context.seed, context.cache, inner_folds, log_trial, spread
+            self.job.task, context.seed, context.cache, inner_folds, log_trial, run_ahead
         )
 
     def sides(self) -> tuple[Examples, Examples]:
@@ -104,6 +117,17 @@ class Contest:
     def trial(self, standing: Standing) -> Trial:
         table = pd.read_parquet(self.held_out_file(standing.candidate))
         return Trial(table, standing.hyperparameters, standing.curves)
+
+    def _context(self, *parts: str) -> Context:
+        job, origin = self.job, self.origin
+        # How a page looks shapes no fit.
+        code = code_hash(job, cross_validation.__name__, *parts, without=("quietmark.reports",))
+        # A workspace's candidates have versions of their own, so adding one refits no other.
+        settings = job.settings("train").model_dump(mode="json", exclude={"candidates"})
+        key = hash_values(code, settings, job.params.seed, origin.domain, origin.source)
+        cache = job.cache / "training" / key
+        cache.mkdir(parents=True, exist_ok=True)
+        return Context(origin.domain, origin.source, job.params.seed, cache)
 
     def _folder(self, candidate: str) -> Path:
         return self.job.contests / self.origin.name / candidate.replace("/", "-")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -17,9 +17,9 @@ from quietmark.core.examples import Examples
 from quietmark.core.hashing import hash_values
 from quietmark.core.model import Card, Score
 from quietmark.core.task import Candidate, Fit, Fold, Task, Trial, columns_of
-from quietmark.lab.data.splits import clean_folds
 from quietmark.lab.files import replacing
-from quietmark.lab.training.onnx_export import SourceModel, export
+from quietmark.lab.training.folds import clean_folds
+from quietmark.lab.training.onnx_export import ExportError, SourceModel, export
 from quietmark.lab.training.scoring import bootstrap
 
 InnerFolds = Callable[[Examples], Sequence[Fold]]
@@ -27,12 +27,19 @@ InnerFolds = Callable[[Examples], Sequence[Fold]]
 TrialLog = Callable[[str, Mapping[str, Any], Mapping[str, float]], None]
 Curves = dict[str, list[float]]
 # Work that fills a cache, and a way to have some of it done elsewhere before it is needed.
-Piece = Callable[[], object]
-Spread = Callable[[Sequence[Piece]], None]
+Call = Callable[[], object]
+RunAhead = Callable[[Sequence[Call]], None]
 
 
-def leave_undone(pieces: Sequence[Piece]) -> None:
+def leave_undone(calls: Sequence[Call]) -> None:
     pass
+
+
+class ExportCheck(TypedDict, total=False):
+    """How far an export is from its source, or why there is none. Empty where none was tried."""
+
+    export_error: float
+    export_failure: str
 
 
 @dataclass
@@ -44,7 +51,7 @@ class CachedCrossValidator:
     cache: Path
     inner_fold_count: int = 3
     log_trial: TrialLog = lambda name, parameters, scores: None
-    spread: Spread = leave_undone
+    run_ahead: RunAhead = leave_undone
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker gets it without its ties to this process: it only fills the cache."""
@@ -70,22 +77,23 @@ class CachedCrossValidator:
         folds: Sequence[Fold],
         inner_folds: InnerFolds | None = None,
     ) -> Trial:
-        self.spread([partial(self.contest, candidate, examples, [f], inner_folds) for f in folds])
-        trial = self.contest(candidate, examples, folds, inner_folds)[0]
+        fit_folds = partial(self.fit_folds, candidate, examples, inner_folds=inner_folds)
+        self.run_ahead([partial(fit_folds, [fold]) for fold in folds])
+        trial = fit_folds(folds)[0]
         self.log_trial(candidate.name, {}, self.task.score(columns_of(trial.table)))
         return trial
 
-    def contest(
+    def fit_folds(
         self,
         candidate: Candidate,
         examples: Examples,
         folds: Sequence[Fold],
         inner_folds: InnerFolds | None = None,
         card: Card | None = None,
-    ) -> tuple[Trial, float | None]:
-        """Cross-validate. Given a card, also export the first fold's fit and return its error."""
+    ) -> tuple[Trial, ExportCheck]:
+        """Cross-validate. Given a card, also check the export of the first fold's fit."""
         data = _hash_examples(examples)
-        tables, chosen, curves, errors = [], [], [], []
+        tables, chosen, curves, checks = [], [], [], []
         for number, fold in enumerate(folds):
             hyperparameters = (
                 self.search(candidate, examples.take(fold[0]), inner_folds, f"fold {number + 1}")
@@ -98,8 +106,8 @@ class CachedCrossValidator:
             tables.append(table.assign(fold=number))
             chosen.append(hyperparameters)
             curves.append(record["curves"])
-            errors.append(record["export_error"])
-        return Trial(pd.concat(tables).sort_index(kind="stable"), chosen, curves), errors[0]
+            checks.append(record["export"])
+        return Trial(pd.concat(tables).sort_index(kind="stable"), chosen, curves), checks[0]
 
     def search(
         self,
@@ -156,7 +164,9 @@ class CachedCrossValidator:
     ) -> tuple[pd.DataFrame, dict[str, Any]]:
         """The held-out rows with their predictions, labelled by position, and the fit's record."""
         rows = [np.asarray(side).tolist() for side in fold]
-        key = hash_values(candidate.name, hyperparameters, data, rows, card is None)
+        key = hash_values(
+            candidate.name, candidate.version, hyperparameters, data, rows, card is None
+        )
         kept = self.cache / "folds" / f"{key}.parquet"
         if not kept.exists():
             held_out = examples.take(fold[1])
@@ -164,7 +174,7 @@ class CachedCrossValidator:
             predictions = self.task.predict(SourceModel(fit), held_out)
             predictions.attrs = {
                 "curves": curves_of(fit),
-                "export_error": card and self._export_error(fit, card, held_out),
+                "export": self._check_export(fit, card, held_out) if card else {},
             }
             with replacing(kept) as draft:
                 predictions.to_parquet(draft, index=False)
@@ -172,9 +182,13 @@ class CachedCrossValidator:
         record, predictions.attrs = predictions.attrs, {}
         return with_predictions(examples.index.iloc[fold[1]], predictions), record
 
-    def _export_error(self, fit: Fit, card: Card, examples: Examples) -> float:
+    def _check_export(self, fit: Fit, card: Card, examples: Examples) -> ExportCheck:
         with tempfile.TemporaryDirectory() as folder:
-            return export(self.task, fit, card, examples, Path(folder)).export_error
+            try:
+                exported = export(self.task, fit, card, examples, Path(folder))
+            except ExportError as error:
+                return {"export_failure": str(error)}
+        return {"export_error": exported.export_error}
 
 
 def with_predictions(index: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:

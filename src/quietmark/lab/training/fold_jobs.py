@@ -16,7 +16,7 @@ def fit_fold(root: Path, task: str, origin: str, key: str, candidate: str, fold:
 
 @lru_cache(maxsize=1)
 def _training(root: Path, task: str, origin: str, key: str) -> Training:
-    """`key` changes with the data and the parameters, as a worker outlives a run."""
+    """`key` changes with the data, the parameters and the code, as a worker outlives a run."""
     return Training(
         Contest(Job(Workspace(root), task), preparation.Origin.model_validate_json(origin))
     )

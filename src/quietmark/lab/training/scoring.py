@@ -4,20 +4,13 @@ import math
 import warnings
 from collections.abc import Callable, Mapping
 
-import numpy as np
 import pandas as pd
 
 from quietmark.core.model import Score
 from quietmark.core.task import Columns, Task, columns_of
+from quietmark.core.training.bootstrap import resampled_rows
 
 RESAMPLES = 300
-
-
-def resampled_rows(groups: pd.Series, seed: int) -> list[np.ndarray]:
-    """Row positions for each resample of whole groups."""
-    members = list(groups.groupby(groups.to_numpy()).indices.values())
-    draws = np.random.default_rng(seed).integers(len(members), size=(RESAMPLES, len(members)))
-    return [np.concatenate([members[group] for group in draw]) for draw in draws]
 
 
 def bootstrap(
@@ -29,15 +22,15 @@ def bootstrap(
     with warnings.catch_warnings(action="ignore"):
         resamples = pd.DataFrame(
             score({name: column[rows] for name, column in columns.items()})
-            for rows in resampled_rows(table["group"], seed)
+            for rows in resampled_rows(table["group"], RESAMPLES, seed)
         )
         low, high = resamples.quantile(0.025), resamples.quantile(0.975)
-    has_spread = table["group"].nunique() > 1
+    has_interval = table["group"].nunique() > 1
     return {
         name: Score(
             value=_rounded(value),
-            low=_rounded(low[name]) if has_spread else None,
-            high=_rounded(high[name]) if has_spread else None,
+            low=_rounded(low[name]) if has_interval else None,
+            high=_rounded(high[name]) if has_interval else None,
         )
         for name, value in values.items()
     }

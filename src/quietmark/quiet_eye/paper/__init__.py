@@ -1,1 +1,1 @@
-"""The paper's own models and tables. They run in the lab alone."""
+"""The paper's own experiments and tables. They run in the lab alone."""

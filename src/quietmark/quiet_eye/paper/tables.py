@@ -32,8 +32,8 @@ TESTED = [*TABLE_2[:4], "event_f1", "onset_mae_ms", "offset_mae_ms"]
 Key = tuple[str, str, str]
 
 
-def study(
-    bench: CrossValidator,
+def paper_tables(
+    validator: CrossValidator,
     examples: Examples,
     trials: Mapping[str, Trial],
     settings: TrainSettings,
@@ -42,28 +42,28 @@ def study(
     paper = settings.paper
     runs: dict[Key, Trial] = {}
     if paper.all_scenarios:
-        folds = bench.folds(examples, settings.folds)
+        folds = validator.folds(examples, settings.folds)
         for scenario, name in itertools.product("AB", paper.models):
             candidate = paper_candidate(
                 f"{name}, scenario {scenario}", name, scenario, paper, context.seed
             )
-            runs[CLEAN, scenario, name] = bench.cross_validate(candidate, examples, folds)
+            runs[CLEAN, scenario, name] = validator.cross_validate(candidate, examples, folds)
     runs |= {
         (CLEAN, "C" if name in paper.models else "-", name): trial for name, trial in trials.items()
     }
 
     recut = as_paper_protocol(examples)
     mixed = list(KFold(settings.folds, shuffle=True, random_state=context.seed).split(recut.index))
-    runs[PAPER, "-", "constant"] = bench.cross_validate(
+    runs[PAPER, "-", "constant"] = validator.cross_validate(
         Candidate(f"constant, {PAPER}", fit_constant), recut, mixed
     )
     for name in paper.models if paper.all_scenarios else ():
         candidate = paper_candidate(f"{name}, {PAPER}", name, "C", paper, context.seed)
-        runs[PAPER, "C", name] = bench.cross_validate(candidate, recut, mixed)
+        runs[PAPER, "C", name] = validator.cross_validate(candidate, recut, mixed)
 
-    scores = {key: bench.scores(trial.table) for key, trial in runs.items()}
+    scores = {key: validator.scores(trial.table) for key, trial in runs.items()}
     about = f"{context.source.capitalize()} data; {settings.folds} folds, {paper.epochs} epochs"
-    parts = [held_out for _, held_out in bench.folds(examples, TEST_FOLDS)]
+    parts = [held_out for _, held_out in validator.folds(examples, TEST_FOLDS)]
     compared = {key[1:]: trial.table for key, trial in runs.items() if key[0] == CLEAN}
     return [
         Exhibit(

@@ -6,17 +6,23 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pydantic import Field, PositiveInt
 
 from quietmark.core.recording import Draft
+from quietmark.core.settings import Strict
 from quietmark.quiet_eye.measuring.shot_table import LABELS
 from quietmark.quiet_eye.simulation import physiology
 from quietmark.quiet_eye.simulation.physiology import Rng, log_uniform
-from quietmark.quiet_eye.training.settings import SimulateSettings
 from quietmark.readers.signals import EogRecording
 from quietmark.readers.tables.table import write_table
 
 RATE_HZ = 200.0
 MONTAGES = (("heog",), ("veog",), ("heog", "veog"))
+
+
+class SimulateSettings(Strict):
+    archers: int = Field(ge=3)
+    arrows: PositiveInt
 
 
 @dataclass

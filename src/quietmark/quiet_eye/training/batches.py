@@ -98,8 +98,8 @@ def labelled_movements(examples: Examples) -> BatchSource | None:
     return BatchSource(windows, targets.astype(np.int8), stops, MOVEMENT_CROP)
 
 
-def _release_lessons(windows: np.ndarray, is_release: np.ndarray, stops: np.ndarray) -> BatchSource:
-    """`windows` is (n, channels, WINDOW), and each channel that holds anything is a lesson."""
+def _release_batches(windows: np.ndarray, is_release: np.ndarray, stops: np.ndarray) -> BatchSource:
+    """`windows` is (n, channels, WINDOW), and each channel that holds anything is drawn from."""
     targets = np.zeros(is_release.shape, dtype=np.int8)
     for row, at in np.argwhere(is_release):
         targets[row, max(0, at - RELEASE_REACH) : at + RELEASE_REACH + 1] = 1
@@ -118,7 +118,7 @@ def simulated_releases(rng: Rng, archers: int) -> BatchSource:
         windows.append(stretches(values, stops, WINDOW))
         is_release.append(stretches(marks, stops, WINDOW)[:, 0] == 1)
     stops = _anywhere(sum(map(len, windows)), RELEASE_CROP)
-    return _release_lessons(np.concatenate(windows), np.concatenate(is_release), stops)
+    return _release_batches(np.concatenate(windows), np.concatenate(is_release), stops)
 
 
 def labelled_releases(examples: Examples) -> BatchSource:
@@ -129,7 +129,7 @@ def labelled_releases(examples: Examples) -> BatchSource:
     near = np.tile([WINDOW - 400, WINDOW], (len(shots), 1))
     rest_length = np.isfinite(rests).any(axis=1).sum(axis=1)
     inside = np.column_stack([np.minimum(WINDOW - rest_length + RELEASE_CROP, WINDOW), near[:, 1]])
-    return _release_lessons(
+    return _release_batches(
         np.concatenate([shots, rests]),
         np.concatenate([marks, np.zeros_like(marks)]),
         np.concatenate([near, inside]),

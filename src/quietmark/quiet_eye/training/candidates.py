@@ -13,29 +13,20 @@ from filelock import FileLock
 
 from quietmark.core.analysis import training_ranges
 from quietmark.core.examples import Examples
-from quietmark.core.model import Predictor
 from quietmark.core.task import Candidate, Context, Fit
-from quietmark.quiet_eye.measuring import detect
 from quietmark.quiet_eye.measuring.fixed_windows import to_mask
 from quietmark.quiet_eye.measuring.quiet_periods import Threshold
 from quietmark.quiet_eye.measuring.velocities import SEEN, input_measures
-from quietmark.quiet_eye.paper import models
-from quietmark.quiet_eye.training import batches, dilated_cnn
+from quietmark.quiet_eye.training import batches, dilated_cnn, paper_models
 from quietmark.quiet_eye.training.batches import Batch, BatchSource
 from quietmark.quiet_eye.training.dilated_cnn import MOVEMENT, RELEASE, Shape, Weights
 from quietmark.quiet_eye.training.examples import shot_windows
-from quietmark.quiet_eye.training.metrics import (
-    OBJECTIVE,
-    TOLERANCE_S,
-    decode_periods,
-    onset_scores,
-)
+from quietmark.quiet_eye.training.onset_lag import constant_lag, tuning_set
+from quietmark.quiet_eye.training.periods import decode_periods
 from quietmark.quiet_eye.training.settings import DilatedSettings, PaperSettings, TrainSettings
 
 log = logging.getLogger(__name__)
 
-# The most shots that a threshold or a constant lag is fitted on.
-TUNING_SHOTS = 400
 BATCH, LABELLED = 32, 24
 PRETRAINING_RATE, FINE_TUNING_RATE = 5e-3, 2e-3
 
@@ -64,28 +55,12 @@ def fit_constant(examples: Examples, _: Mapping[str, Any]) -> Fit:
     return Fit({}, {"method": "constant", "duration_s": duration_s, "period_s": period_s.tolist()})
 
 
-def _tuning_set(examples: Examples) -> tuple[np.ndarray, np.ndarray]:
-    """Some shots' windows, and their durations in seconds."""
-    some = examples.take(np.arange(0, len(examples), -(-len(examples) // TUNING_SHOTS)))
-    return shot_windows(some), (some.index.time_s - some.index.qe_onset_s).to_numpy()
-
-
-def _constant_lag(
-    model: Predictor, windows: np.ndarray, duration_s: np.ndarray
-) -> tuple[float, float]:
-    """The lag that centres the model's near misses, and its score with that lag removed."""
-    found_s = detect.last_movement(model, windows).before_s
-    near_s = (duration_s - found_s)[np.abs(duration_s - found_s) < 2 * TOLERANCE_S]
-    lag_s = round(float(np.median(near_s)), 4) if len(near_s) else 0.0
-    return lag_s, onset_scores(found_s + lag_s, duration_s)[OBJECTIVE]
-
-
 def fit_threshold(examples: Examples, _: Mapping[str, Any]) -> Fit:
-    windows, duration_s = _tuning_set(examples)
+    windows, duration_s = tuning_set(examples)
     tried = []
     for width, threshold in itertools.product((4, 6, 8, 12), (3, 3.5, 4, 4.5, 5, 6, 8)):
         settings = {"method": "velocity", "width": width, "threshold": threshold, "lag_s": 0.0}
-        lag_s, score = _constant_lag(Threshold(settings), windows, duration_s)
+        lag_s, score = constant_lag(Threshold(settings), windows, duration_s)
         tried.append((score, settings | {"lag_s": lag_s}))
     return Fit({}, max(tried, key=lambda each: each[0])[1])
 
@@ -98,8 +73,8 @@ def paper_candidate(
         masks = np.stack([to_mask(decode_periods(cell)) for cell in examples.index.periods])
         about = {"method": "paper", "scenario": scenario}
         if name == "svm":
-            return Fit({}, about | {"decision": models.fit_svm(windows, masks, seed)})
-        network, curves = models.fit_network(name, windows, masks, settings, seed)
+            return Fit({}, about | {"decision": paper_models.fit_svm(windows, masks, seed)})
+        network, curves = paper_models.fit_network(name, windows, masks, settings, seed)
         return Fit({"mask": network}, about, curves)
 
     return Candidate(label, fit, ships=name != "svm")
@@ -131,9 +106,8 @@ class DilatedFitter:
             "release": dilated_cnn.build(RELEASE, SEEN, release),
         }
         if is_real:
-            # Each instrument or person that labels has its own point at which a saccade ends.
-            settings["lag_s"] = _constant_lag(
-                dilated_cnn.Running(networks, settings), *_tuning_set(examples)
+            settings["lag_s"] = constant_lag(
+                dilated_cnn.Running(networks, settings), *tuning_set(examples)
             )[0]
         return Fit(networks, settings, curves)
 

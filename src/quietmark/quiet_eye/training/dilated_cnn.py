@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from quietmark.core.training.keras_fitting import Trainer, seed_keras
+from quietmark.core.training.keras_fitting import Trainer, seeded
 from quietmark.core.training.keras_import import keras, layers, ops
 from quietmark.quiet_eye.measuring.velocities import INPUTS
 from quietmark.quiet_eye.training.batches import Batch
@@ -86,8 +86,9 @@ def train(
     """The new weights and the loss curve. The learning rate rises briefly, then falls to zero."""
     batch = draw()
     trainer = _trainer(shape, batch[0].shape[1])
-    seed_keras(seed)
-    model = trainer.restarted(weights or build(shape, batch[0].shape[1]).get_weights())
+    model = trainer.restarted(
+        weights or seeded(build(shape, batch[0].shape[1]), seed).get_weights()
+    )
     losses = []
     for step in range(steps):
         share = (step + 0.5) / steps

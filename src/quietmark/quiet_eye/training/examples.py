@@ -10,7 +10,7 @@ from quietmark.quiet_eye.measuring.detect import windows_before
 from quietmark.quiet_eye.measuring.fixed_windows import PAPER_LEAD_S, SCENARIOS, WINDOW_S
 from quietmark.quiet_eye.measuring.trace import MAX_CHANNELS, TRACE_HZ, stretches
 from quietmark.quiet_eye.measuring.velocities import WINDOW
-from quietmark.quiet_eye.training.metrics import encode_periods
+from quietmark.quiet_eye.training.periods import encode_periods
 
 # The `trace` array holds this many samples before the release and after it.
 BEFORE, AFTER = WINDOW + 256, 512

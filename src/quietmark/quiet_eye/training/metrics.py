@@ -1,6 +1,5 @@
 """Scores of onsets given releases, and the paper's scores of periods found without them."""
 
-import json
 from functools import lru_cache
 
 import numpy as np
@@ -8,19 +7,11 @@ import numpy as np
 from quietmark.core.intervals import matched_errors
 from quietmark.core.task import Columns
 from quietmark.quiet_eye.measuring.fixed_windows import WINDOW, WINDOW_S, to_mask
+from quietmark.quiet_eye.training.periods import decode_periods
 
 TOLERANCE_S = 0.1
 # 1 for an exact onset, falling to 0 at 100 ms. The plain share would often tie on clean signals.
 OBJECTIVE = "onset_closeness"
-
-
-def encode_periods(periods_s: np.ndarray) -> str:
-    """A window's (onset, offset) pairs, in seconds since its start, as one cell of a table."""
-    return json.dumps(np.round(periods_s, 3).tolist())
-
-
-def decode_periods(cell: str) -> np.ndarray:
-    return np.array(json.loads(cell), dtype=float).reshape(-1, 2)
 
 
 def onset_scores(found_s: np.ndarray, true_s: np.ndarray) -> dict[str, float]:

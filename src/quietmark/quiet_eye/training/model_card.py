@@ -14,6 +14,10 @@ NARROW_CHECK = (
     "in-ear electrodes, in a laboratory task with stand-in releases (Hládek et al. 2018), and on "
     "no archer."
 )
+UNCHECKED = (
+    "This detector is a workspace's own, and Quietmark's check on real EOG does not cover it. It "
+    "needs release times."
+)
 METHOD_NOTES = {
     "dilated": NARROW_CHECK,
     "velocity": NARROW_CHECK,
@@ -26,7 +30,7 @@ def with_notes(
     settings: Mapping[str, Any], held_out: pd.DataFrame, minimum_release_f1: float, source: Source
 ) -> tuple[Mapping[str, Any], list[str]]:
     """The card's notes. Finding real releases is switched off unless cross-validation backs it."""
-    notes = [METHOD_NOTES[settings["method"]]]
+    notes = [UNCHECKED if settings.get("from_workspace") else METHOD_NOTES[settings["method"]]]
     if source == "real" and held_out.athlete.nunique() == 1:
         notes.append("Its real training data is one person's, so it may do worse on others.")
     if settings.get("releases") == "simulated":

@@ -9,7 +9,8 @@ from quietmark.core.examples import Examples
 from quietmark.core.task import Exhibit
 from quietmark.quiet_eye.measuring.fixed_windows import RATE_HZ, WINDOW, WINDOW_S
 from quietmark.quiet_eye.report import new_panels, shade
-from quietmark.quiet_eye.training.metrics import TOLERANCE_S, decode_periods
+from quietmark.quiet_eye.training.metrics import TOLERANCE_S
+from quietmark.quiet_eye.training.periods import decode_periods
 from quietmark.reports.figures import GREEN, GREY, INK, ORANGE, new_figure
 
 if TYPE_CHECKING:

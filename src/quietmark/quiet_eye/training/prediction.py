@@ -9,7 +9,7 @@ from quietmark.quiet_eye.measuring import detect, fixed_windows
 from quietmark.quiet_eye.measuring.fixed_windows import WINDOW_S
 from quietmark.quiet_eye.measuring.trace import TRACE_HZ
 from quietmark.quiet_eye.training.examples import AFTER, BEFORE, shot_windows
-from quietmark.quiet_eye.training.metrics import encode_periods
+from quietmark.quiet_eye.training.periods import encode_periods
 
 
 def predict(model: Predictor, examples: Examples) -> pd.DataFrame:
@@ -31,6 +31,7 @@ def predict(model: Predictor, examples: Examples) -> pd.DataFrame:
         starts_s = BEFORE / TRACE_HZ - lead_s
         if method == "dilated":
             confidence = onsets.confidence
+        if "releases" in model.settings:  # it has a network that finds them
             periods_s = _periods_at_releases(model, traces, starts_s)
             false_releases = np.array(
                 [len(detect.releases(model, rest)) for rest in examples.arrays["rest"]]

@@ -1,24 +1,17 @@
-"""The task's blocks of `params.yaml`."""
+"""The task's `train` block of `params.yaml`."""
 
 from typing import Literal
 
 from pydantic import Field, PositiveInt
 
-from quietmark.core import task
 from quietmark.core.settings import Strict
+from quietmark.core.task import ContestSettings
 
-
-class SimulateSettings(Strict):
-    archers: int = Field(ge=3)
-    arrows: PositiveInt
-
-
-class FeatureSettings(Strict):
-    """The paper fixes its windows and filters, so there is nothing to set."""
+PaperModel = Literal["svm", "1d-cnn", "transformer", "unet", "cnn-gru", "cnn-lstm"]
 
 
 class PaperSettings(Strict):
-    models: list[Literal["svm", "1d-cnn", "transformer", "unet", "cnn-gru", "cnn-lstm"]]
+    models: list[PaperModel]
     epochs: PositiveInt
     batch: PositiveInt
     windows_per_epoch: PositiveInt
@@ -31,7 +24,7 @@ class DilatedSettings(Strict):
     fine_tuning_steps: PositiveInt
 
 
-class TrainSettings(task.TrainSettings):
+class TrainSettings(ContestSettings):
     paper: PaperSettings
     dilated: DilatedSettings
     minimum_release_f1: float = Field(ge=0, le=1)

@@ -24,7 +24,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from quietmark.core.examples import Examples
-from quietmark.core.task import Candidate, Context, CrossValidator, Exhibit, Fit, Fold
+from quietmark.core.task import Candidate, Context, CrossValidator, Exhibit, Fit, Fold, Trial
 from quietmark.reports.figures import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY, new_figure
 from quietmark.shot.disciplines import Discipline, load_discipline
 from quietmark.shot.measuring import features
@@ -70,8 +70,12 @@ def select_features(examples: Examples, trees: int, seed: int) -> SelectFromMode
     return selector.fit(examples.arrays["before"], examples.index["good"])
 
 
-def study(
-    bench: CrossValidator, examples: Examples, settings: TrainSettings, context: Context
+def paper_tables(
+    validator: CrossValidator,
+    examples: Examples,
+    trials: Mapping[str, Trial],
+    settings: TrainSettings,
+    context: Context,
 ) -> list[Exhibit]:
     shots = Examples(examples.index, {"before": examples.arrays["before"][:, features.PAPER]})
     kinds = outlier_kinds(shots.index)
@@ -82,13 +86,13 @@ def study(
     selector = select_features(kept, settings.study_trees, context.seed)
     exhibits.append(_feature_table(shots, kept, selector))
     if settings.study_trials:
-        tables = _compare(bench, shots, kept, _chosen(selector), settings, context.seed)
-        exhibits += _classifier_exhibits(bench, tables)
+        tables = _compare(validator, shots, kept, _chosen(selector), settings, context.seed)
+        exhibits += _classifier_exhibits(validator, tables)
     return exhibits
 
 
 def _compare(
-    bench: CrossValidator,
+    validator: CrossValidator,
     shots: Examples,
     kept: Examples,
     paper_columns: np.ndarray,
@@ -116,14 +120,14 @@ def _compare(
         "clean": (
             cleaned,
             shots,
-            bench.folds(shots, settings.study_folds),
-            partial(bench.folds, count=inner),
+            validator.folds(shots, settings.study_folds),
+            partial(validator.folds, count=inner),
         ),
         "paper protocol": (lambda training: (training, paper_columns), kept, split, shuffled),
     }
     return {
         protocol: {
-            name: bench.cross_validate(
+            name: validator.cross_validate(
                 Candidate(
                     f"{name}, {protocol}",
                     partial(_fit, build=build, clean=clean),
@@ -268,7 +272,7 @@ def _feature_table(shots: Examples, kept: Examples, selector: SelectFromModel) -
 
 
 def _classifier_exhibits(
-    bench: CrossValidator, tables: Mapping[str, Mapping[str, pd.DataFrame]]
+    validator: CrossValidator, tables: Mapping[str, Mapping[str, pd.DataFrame]]
 ) -> list[Exhibit]:
     figure, panels = new_figure(columns=len(tables), height_in=4)
     rows = []
@@ -276,7 +280,7 @@ def _classifier_exhibits(
         axes.set_title(protocol)
         axes.set_prop_cycle(color=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY, INK])
         for name, table in own.items():
-            scores = bench.scores(table)
+            scores = validator.scores(table)
             shown = {label: scores[key].text(".2f") for key, label in _SCORES.items()}
             rows.append({"protocol": protocol, "classifier": name, "shots": len(table)} | shown)
             if name != "majority":

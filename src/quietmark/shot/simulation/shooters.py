@@ -6,17 +6,23 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from quietmark.core.recording import Draft
+from quietmark.core.settings import Strict
 from quietmark.readers.signals import IMU_COLUMNS
 from quietmark.readers.tables.table import write_table
 from quietmark.shot.disciplines import load_discipline
-from quietmark.shot.training.settings import SimulateSettings
 
 RATE_HZ = 250
 DISTANCES_M = (6.0, 10.0, 15.0)
 # From the shoulder to the sensor, over the acceleration of gravity.
 _ARM_S2 = 0.5 / 9.81
+
+
+class SimulateSettings(Strict):
+    athletes: int = Field(ge=1)
+    series_per_athlete: int = Field(ge=1)
 
 
 @dataclass(frozen=True)

@@ -101,25 +101,26 @@ def _fit_estimators(
     regressor.fit(vectors, examples.index["miss"])
     misses = getattr(regressor, "oob_prediction_", None)
     trained["miss"] = regressor, regressor.predict(vectors) if misses is None else misses
-    return _calibrated(examples, columns, trained)
+    return calibrated_fit(examples, columns, trained)
 
 
 def _fit_impact(examples: Examples, _: Mapping[str, Any], with_habit: bool) -> Fit:
     impacts, misses = examples.index[["x", "y"]].to_numpy(), examples.index["miss"].to_numpy()
 
-    def tried(network: Any, vectors: np.ndarray) -> Trained:
-        return network, Network(network.SerializeToString())(vectors)[0][:, -1]
-
     trained = {}
     for moment in MOMENTS:
         vectors = examples.arrays[moment]
         model = fit_impact_model(vectors, impacts, misses, with_habit)
-        trained[str(moment)] = tried(model.network("chance"), vectors)
-    trained["miss"] = tried(model.network("miss"), vectors)
-    return _calibrated(examples, np.arange(features.COUNT), trained)
+        trained[str(moment)] = with_answers(model.network("chance"), vectors)
+    trained["miss"] = with_answers(model.network("miss"), vectors)
+    return calibrated_fit(examples, np.arange(features.COUNT), trained)
 
 
-def _calibrated(examples: Examples, columns: np.ndarray, trained: Mapping[str, Trained]) -> Fit:
+def with_answers(graph: Any, vectors: np.ndarray) -> Trained:
+    return graph, Network(graph.SerializeToString())(vectors)[0][:, -1]
+
+
+def calibrated_fit(examples: Examples, columns: np.ndarray, trained: Mapping[str, Trained]) -> Fit:
     index = examples.index
     settings = ModelSettings(
         columns=columns.tolist(),

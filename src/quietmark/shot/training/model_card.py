@@ -8,6 +8,7 @@ import pandas as pd
 
 from quietmark.core.analysis import training_ranges
 from quietmark.core.task import Context, Fit, columns_of
+from quietmark.core.training.bootstrap import resampled_rows
 from quietmark.shot.measuring.cutting import HOLD_TICKS, TICKS_PER_S
 from quietmark.shot.measuring.feedback import WATCHED
 from quietmark.shot.measuring.prediction import INTERVAL_LEVEL, ModelSettings, WarningSettings
@@ -78,9 +79,8 @@ def _session_skill(held_out: pd.DataFrame, seed: int) -> tuple[float, float]:
         }
         for _, rows in held_out.groupby("recording")
     ).dropna()
-    groups = sessions.groupby("group")["auc"].agg(["sum", "count"]).to_numpy()
-    if len(groups) < 3:  # too few to bound, so no skill is shown
-        return (sessions["auc"].mean() if len(groups) else 0.5), 0.0
-    draws = np.random.default_rng(seed).integers(len(groups), size=(_RESAMPLES, len(groups)))
-    sums, counts = groups[draws].sum(axis=1).T
-    return sessions["auc"].mean(), float(np.quantile(sums / counts, 0.05))
+    if sessions["group"].nunique() < 3:  # too few to bound, so no skill is shown
+        return (sessions["auc"].mean() if len(sessions) else 0.5), 0.0
+    aucs = sessions["auc"].to_numpy()
+    means = [aucs[rows].mean() for rows in resampled_rows(sessions["group"], _RESAMPLES, seed)]
+    return sessions["auc"].mean(), float(np.quantile(means, 0.05))

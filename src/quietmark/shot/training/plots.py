@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_curve
 
+from quietmark.core.examples import Examples
 from quietmark.core.task import Exhibit
 from quietmark.reports.figures import GREY, new_figure
 from quietmark.shot.measuring.prediction import MOMENTS
@@ -21,7 +22,7 @@ def draw_roc(axes: Any, good: np.ndarray, chance: np.ndarray, label: str) -> Non
     axes.legend(loc="lower right", title="AUC")
 
 
-def winner_plots(held_out: pd.DataFrame) -> list[Exhibit]:
+def winner_plots(held_out: pd.DataFrame, examples: Examples) -> list[Exhibit]:
     good = held_out["good"].to_numpy(bool)
     figure, (roc, calibration, warning) = new_figure(columns=3)
     calibration.plot([0, 1], [0, 1], ":", color=GREY)

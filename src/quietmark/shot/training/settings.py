@@ -1,21 +1,11 @@
-"""The task's blocks of `params.yaml`."""
+"""The task's `train` block of `params.yaml`."""
 
 from pydantic import Field
 
-from quietmark.core import task
-from quietmark.core.settings import Strict
+from quietmark.core.task import ContestSettings
 
 
-class SimulateSettings(Strict):
-    athletes: int = Field(ge=1)
-    series_per_athlete: int = Field(ge=1)
-
-
-class FeatureSettings(Strict):
-    """Empty: the windows are the paper's, and a live stream must cut them the same way."""
-
-
-class TrainSettings(task.TrainSettings):
+class TrainSettings(ContestSettings):
     forest_trees: int = Field(ge=20)
     forest_trials: int = Field(ge=1)
     false_alarms_per_hold: float = Field(gt=0, lt=1)

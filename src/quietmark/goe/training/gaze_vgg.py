@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from quietmark.core.training.keras_fitting import Trainer, seed_keras
+from quietmark.core.training.keras_fitting import Trainer, seeded
 from quietmark.core.training.keras_import import keras, layers, ops
 from quietmark.errors import Refusal
 from quietmark.goe.training import pretrained
@@ -154,8 +154,7 @@ def _trainer(
     design: Design, settings: VggSettings, seed: int
 ) -> tuple[keras.Model, Trainer, list[np.ndarray]]:
     """A network, its compiled outputs and their starting weights, for all of a design's folds."""
-    seed_keras(seed)
-    whole = build(design)
+    whole = seeded(build(design), seed)
     if settings.pretrained and design.video:
         load_imagenet(whole)
     grade, _, *gaze = whole.outputs

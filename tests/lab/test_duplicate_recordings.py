@@ -32,14 +32,14 @@ def saved_again(path):
 
 @pytest.mark.parametrize("name", AMOUNTS)
 def test_a_copy_under_another_athlete_is_caught(name, tmp_path):
-    task = sport_named(name).task
-    drafts = [d for _, d in task.simulate(tmp_path, task.blocks["simulate"](**AMOUNTS[name]), 1)]
+    data, simulator = sport_named(name).data, sport_named(name).simulator
+    drafts = [d for _, d in simulator.simulate(tmp_path, simulator.settings(**AMOUNTS[name]), 1)]
     drafts.append(Draft(**vars(drafts[0]) | {"files": [saved_again(drafts[0].files[0])]}))
     stored = [
         draft.store(tmp_path / "raw" / draft.kind / draft.id, f"athlete {number}", "train")
         for number, draft in enumerate(drafts)
     ]
-    summaries = [task.summarise(each) for each in stored]
-    ((recording, fault),) = faults(task.checks, stored, summaries, tmp_path / "docs")
+    summaries = [data.summarise(each) for each in stored]
+    ((recording, fault),) = faults(data.checks, stored, summaries, tmp_path / "docs")
     assert recording is stored[-1]
     assert f"the same samples as {stored[0].id}" in fault

@@ -52,25 +52,25 @@ def searched_ridge(seen):
 
 
 def test_the_search_finds_the_better_value_without_the_held_out_athletes(examples, tmp_path):
-    bench, seen = CachedCrossValidator(Line(), 0, tmp_path), []
-    fold = bench.folds(examples, 3)[0]
-    trial = bench.cross_validate(searched_ridge(seen), examples, [fold])
+    validator, seen = CachedCrossValidator(Line(), 0, tmp_path), []
+    fold = validator.folds(examples, 3)[0]
+    trial = validator.cross_validate(searched_ridge(seen), examples, [fold])
     assert trial.hyperparameters == [{"penalty": 1e-6}]
     np.testing.assert_allclose(trial.table["predicted"], trial.table["y"], atol=1e-4)
     assert set().union(*seen).isdisjoint(trial.table["athlete"])
 
 
 def test_finished_fits_are_kept_until_the_data_changes(examples, tmp_path):
-    bench, seen = CachedCrossValidator(Line(), 0, tmp_path), []
-    folds = bench.folds(examples, 2)
-    first = bench.cross_validate(searched_ridge(seen), examples, folds)
+    validator, seen = CachedCrossValidator(Line(), 0, tmp_path), []
+    folds = validator.folds(examples, 2)
+    first = validator.cross_validate(searched_ridge(seen), examples, folds)
     fits = len(seen)
     pd.testing.assert_frame_equal(
-        bench.cross_validate(searched_ridge(seen), examples, folds).table, first.table
+        validator.cross_validate(searched_ridge(seen), examples, folds).table, first.table
     )
     assert len(seen) == fits
     examples.arrays["x"][:] += 1
-    bench.cross_validate(searched_ridge(seen), examples, folds)
+    validator.cross_validate(searched_ridge(seen), examples, folds)
     assert len(seen) == 2 * fits
 
 
@@ -106,8 +106,8 @@ def test_a_search_runs_where_a_fold_leaves_one_athlete(examples, tmp_path, rows_
     examples = examples.take(np.arange(len(athletes))).assign(
         athlete=athletes, recording=athletes, group=athletes, time_s=30.0 * np.arange(len(athletes))
     )
-    bench, seen = CachedCrossValidator(Line(), 0, tmp_path), []
-    trial = bench.cross_validate(searched_ridge(seen), examples, bench.folds(examples, 2))
+    validator, seen = CachedCrossValidator(Line(), 0, tmp_path), []
+    trial = validator.cross_validate(searched_ridge(seen), examples, validator.folds(examples, 2))
     assert min(map(len, seen)) == 1
     assert list(trial.table["athlete"]) == list(athletes)
     assert trial.table["predicted"].notna().all()
@@ -129,14 +129,14 @@ def test_the_same_weights_are_exported_as_the_same_bytes(examples, tmp_path):
 
 
 def test_a_studys_folds_can_be_sent_to_a_worker(examples, tmp_path):
-    def elsewhere(pieces):
+    def elsewhere(calls):
         with this_process:
-            for piece in cloudpickle.loads(cloudpickle.dumps(pieces)):
-                piece()
+            for call in cloudpickle.loads(cloudpickle.dumps(calls)):
+                call()
 
     this_process, seen = threading.Lock(), []
-    bench = CachedCrossValidator(Line(), 0, tmp_path, spread=elsewhere)
-    folds, inner_folds = bench.folds(examples, 2), partial(bench.folds, count=2)
-    trial = bench.cross_validate(searched_ridge(seen), examples, folds, inner_folds)
+    validator = CachedCrossValidator(Line(), 0, tmp_path, run_ahead=elsewhere)
+    folds, inner_folds = validator.folds(examples, 2), partial(validator.folds, count=2)
+    trial = validator.cross_validate(searched_ridge(seen), examples, folds, inner_folds)
     np.testing.assert_allclose(trial.table["predicted"], trial.table["y"], atol=1e-4)
     assert not seen  # every fit was made by the copy

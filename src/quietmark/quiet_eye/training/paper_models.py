@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from quietmark.core.training.keras_fitting import Trainer, seed_keras
+from quietmark.core.training.keras_fitting import Trainer, seeded
 from quietmark.core.training.keras_import import keras, layers
 from quietmark.quiet_eye.measuring.fixed_windows import RATE_HZ, SVM_GRID, WINDOW
 from quietmark.quiet_eye.training.settings import PaperSettings
@@ -43,8 +43,10 @@ def _mask(x: Any) -> Any:
     """Linear upsampling and a sigmoid unit. The unit's sum goes first: the same, for less work."""
     steps = x.shape[1]
     at = (np.arange(WINDOW) + 0.5) * steps / WINDOW - 0.5
-    spread = np.array([np.interp(at, np.arange(steps), row) for row in np.eye(steps)], "float32")
-    logits = keras.ops.matmul(layers.Flatten()(layers.Dense(1)(x)), spread)
+    upsampling = np.array(
+        [np.interp(at, np.arange(steps), row) for row in np.eye(steps)], "float32"
+    )
+    logits = keras.ops.matmul(layers.Flatten()(layers.Dense(1)(x)), upsampling)
     return layers.Activation("sigmoid")(layers.Reshape((WINDOW, 1))(logits))
 
 
@@ -113,8 +115,7 @@ def fit_network(
 ) -> tuple[keras.Model, dict[str, list[float]]]:
     """The trained network and its learning curves. The last eighth of the rows only draws those."""
     compiled = _trainer(name)
-    seed_keras(seed)
-    model = build(name)
+    model = seeded(build(name), seed)
     trainer = compiled.restarted(model.get_weights())
 
     rng = np.random.default_rng(seed)

@@ -1,0 +1,1 @@
+"""It runs in the lab alone."""
