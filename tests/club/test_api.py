@@ -105,8 +105,8 @@ def test_the_lab_takes_the_export_which_holds_only_what_was_reviewed(club, sampl
             if (folder / f"{task}.csv").exists()
         }
         return {
-            task: job_of[task].task.drafts(
-                row.files, parse(job_of[task].task.add_options, row.options)
+            task: job_of[task].data.drafts(
+                row.files, parse(job_of[task].sport.add_options, row.options)
             )
             for task, rows in studies.items()
             for row in rows

@@ -8,8 +8,10 @@ import pytest
 from quietmark.core.examples import Examples
 from quietmark.core.model import Card, Model
 from quietmark.core.task import Context
-from quietmark.goe.simulation.jumps import film_skater
-from quietmark.goe.training.settings import FeatureSettings, SimulateSettings, TrainSettings
+from quietmark.goe.simulation.jumps import SimulateSettings, film_skater, simulate
+from quietmark.goe.training.data import DATA
+from quietmark.goe.training.examples import FeatureSettings
+from quietmark.goe.training.settings import TrainSettings
 from quietmark.goe.training.task import TASK
 from quietmark.lab.training.cross_validation import CachedCrossValidator
 from quietmark.lab.training.onnx_export import export
@@ -18,7 +20,7 @@ from quietmark.lab.training.onnx_export import export
 @pytest.fixture(scope="session")
 def examples(tmp_path_factory):
     root = tmp_path_factory.mktemp("study")
-    drafts = TASK.simulate(root, SimulateSettings(skaters=10, jumps_each=3, watched=8), seed=3)
+    drafts = simulate(root, SimulateSettings(skaters=10, jumps_each=3, watched=8), seed=3)
     recordings = {
         draft.id: draft.store(root / draft.kind / draft.id, athlete, "train")
         for athlete, draft in drafts
@@ -28,7 +30,7 @@ def examples(tmp_path_factory):
         frozen={"frames": 16, "size_px": 64, **sampling},
         vgg={"frames": 4, "size_px": 32, **sampling},
     )
-    parts = TASK.features(recordings, lambda name: TASK.preprocess(recordings[name]), settings)
+    parts = DATA.features(recordings, lambda name: DATA.preprocess(recordings[name]), settings)
     return Examples.concat(
         [part.assign(recording=name, group=recordings[name].about.athlete) for name, part in parts]
     )
@@ -47,7 +49,7 @@ def context(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def bench(context):
+def validator(context):
     return CachedCrossValidator(TASK, context.seed, context.cache)
 
 
@@ -57,8 +59,10 @@ def contenders(training, context):
 
 
 @pytest.fixture(scope="session")
-def held_out(bench, contenders, examples) -> pd.DataFrame:
-    return bench.cross_validate(contenders["edges"], examples, bench.folds(examples, 5)).table
+def held_out(validator, contenders, examples) -> pd.DataFrame:
+    return validator.cross_validate(
+        contenders["edges"], examples, validator.folds(examples, 5)
+    ).table
 
 
 @pytest.fixture(scope="session")

@@ -10,8 +10,14 @@ from quietmark.core.task import Context
 from quietmark.lab.training.cross_validation import CachedCrossValidator
 from quietmark.lab.training.onnx_export import export
 from quietmark.readers.tables.table import write_table
-from quietmark.shot.simulation.shooters import draw_shooter, simulate_series
-from quietmark.shot.training.settings import SimulateSettings, TrainSettings
+from quietmark.shot.simulation.shooters import (
+    SimulateSettings,
+    draw_shooter,
+    simulate,
+    simulate_series,
+)
+from quietmark.shot.training.data import DATA
+from quietmark.shot.training.settings import TrainSettings
 from quietmark.shot.training.task import TASK
 
 SETTINGS = TrainSettings(
@@ -34,29 +40,31 @@ def lab(tmp_path_factory):
     root = tmp_path_factory.mktemp("lab")
     recordings = {
         draft.id: draft.store(root / "imu" / draft.id, athlete, "train")
-        for athlete, draft in TASK.simulate(
+        for athlete, draft in simulate(
             root, SimulateSettings(athletes=14, series_per_athlete=2), seed=1
         )
     }
     examples = Examples.concat(
         [
             part.assign(recording=name, athlete=recordings[name].about.athlete)
-            for name, part in TASK.features(
-                recordings, lambda name: TASK.preprocess(recordings[name]), None
+            for name, part in DATA.features(
+                recordings, lambda name: DATA.preprocess(recordings[name]), None
             )
         ]
     )
     examples = examples.assign(group=examples.index["athlete"])
     context = Context("pistol", "simulated", 1, root)
-    bench = CachedCrossValidator(TASK, 1, root, inner_fold_count=2)
+    validator = CachedCrossValidator(TASK, 1, root, inner_fold_count=2)
     candidates = {each.name: each for each in TASK.candidates(SETTINGS, context)}
 
     def held_out(name):
-        return bench.cross_validate(candidates[name], examples, bench.folds(examples, 2)).table
+        return validator.cross_validate(
+            candidates[name], examples, validator.folds(examples, 2)
+        ).table
 
     def ship(name, folder, data="simulated", **changed):
         candidate = candidates[name]
-        fit = candidate.fit(examples, bench.search(candidate, examples))
+        fit = candidate.fit(examples, validator.search(candidate, examples))
         settings, notes = TASK.finish(fit, held_out(name), SETTINGS, context)
         card = Card(
             name="shot-pistol",
@@ -79,7 +87,7 @@ def lab(tmp_path_factory):
     return SimpleNamespace(
         recordings=recordings,
         examples=examples,
-        bench=bench,
+        validator=validator,
         context=context,
         settings=SETTINGS,
         candidates=candidates,

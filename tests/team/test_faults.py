@@ -48,7 +48,7 @@ def test_kill_9_in_every_stage(fresh, darts, tmp_path):
     unbroken = Counter(
         event for event, _ in json.loads((darts.root / "build/journal.json").read_text())
     )
-    # Only the piece that was cut short is done again.
+    # Only the work that was cut short is done again.
     for event in ("fit", "preprocess"):
         assert done[event] == unbroken[event] + 1
 
@@ -77,7 +77,7 @@ def test_a_dask_worker_dies(fresh, darts):
     assert process.returncode == 0, output
     assert "Traceback" not in output, output
     assert len({pid for event, pid in fresh.journal() if event == "fit"}) >= 3
-    assert "2 pieces on Dask" in output.split("stage evaluate")[1]
+    assert "2 calls on Dask" in output.split("stage evaluate")[1]
     assert outcome(fresh) == outcome(darts)
 
 
@@ -102,7 +102,7 @@ def test_local_workers_change_nothing_and_say_little(darts):
     with darts.params() as params:
         params["tasks"]["darts"]["local_workers"] = 2
     output = darts.run("quietmark", "stage", "train", "darts")
-    assert "4 pieces on Dask" in output
+    assert "4 calls on Dask" in output
     assert len(output.splitlines()) == 5, output
     assert hash_folder(darts.root / "data/contests") == before
 
@@ -112,10 +112,10 @@ def test_recordings_go_to_local_workers_where_that_would_pay(darts):
     before = hash_folder(folder)
     shutil.rmtree(folder)
     impatient = (
-        "from quietmark.flows import spread; spread.TRIAL_S = spread.WORTH_SPREADING_S = 0;"
+        "from quietmark.flows import dask; dask.MANY_RECORDINGS = 6;"
         "from quietmark.cli.main import main; main()"
     )
     output = darts.run(sys.executable, "-c", impatient, "stage", "preprocess", "darts")
-    assert "4 pieces on Dask" in output
+    assert "6 calls on Dask" in output
     assert Counter(event for event, _ in darts.journal()) == {"preprocess": 6}
     assert hash_folder(folder) == before

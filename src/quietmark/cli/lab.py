@@ -11,7 +11,7 @@ TASK_STEPS = ("simulate", "validate", "preprocess", "features", "train", "evalua
 
 
 @click.command(hidden=True)
-@click.argument("step", type=click.Choice(["preflight", *TASK_STEPS, "gaze-study", "release"]))
+@click.argument("step")
 @click.argument("task", required=False)
 def stage(step: str, task: str | None) -> None:
     """Run one stage. `dvc repro` calls this."""
@@ -32,8 +32,8 @@ def stage(step: str, task: str | None) -> None:
 
     if step == "release":
         click.echo(launch.run_release(workspace))
-    elif step == "gaze-study":
-        launch.run_gaze_study(workspace)
+    elif step not in TASK_STEPS:
+        launch.run_study(workspace, step)
     elif task:
         launch.run_task_stage(workspace, step, task)
     else:

@@ -15,9 +15,9 @@ def run_task_stage(workspace: Workspace, step: str, task: str) -> None:
         getattr(flows, step)(workspace.root, task)
 
 
-def run_gaze_study(workspace: Workspace) -> None:
-    with _flows(workspace, "gaze") as flows:
-        flows.study(workspace.root)
+def run_study(workspace: Workspace, name: str) -> None:
+    with _flows(workspace, "stages") as flows:
+        flows.study(workspace.root, name)
 
 
 def run_release(workspace: Workspace) -> str:

@@ -1,11 +1,8 @@
 from quietmark.core.analysis import Analysis, Answer
 from quietmark.readers.tables.table import read_table
 from quietmark.reports.page import Section, render_page
+from quietmark_darts.measuring import predict_miss_mm
 from quietmark_darts.options import Options
-
-
-def predict_miss_mm(model, wobble):
-    return model.run("miss", wobble[:, None])[0].ravel().astype(float)
 
 
 class Throws(Answer):

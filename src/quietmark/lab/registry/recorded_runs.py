@@ -12,7 +12,7 @@ from quietmark.lab.registry.versions import MANIFEST_FILE, run_tags
 from quietmark.lab.reporting import evaluation
 from quietmark.lab.training.candidate_runs import Training
 from quietmark.lab.training.contest import Contest
-from quietmark.lab.training.cross_validation import Spread
+from quietmark.lab.training.cross_validation import RunAhead
 
 log = logging.getLogger(__name__)
 
@@ -69,12 +69,12 @@ def ship_winner(training: Training, run: Run) -> None:
     run.tag(MODEL_HASH_TAG, model_hash(training.contest.model_folder))
 
 
-def evaluate(contest: Contest, spread: Spread) -> evaluation.Evaluation:
+def evaluate(contest: Contest, run_ahead: RunAhead) -> evaluation.Evaluation:
     card = Model(contest.model_folder).card
     tracker = RunStore(contest.job.workspace)
     with tracker.run_of(card.task, card.name, run_tags(card, contest.model_folder)) as run:
         run.log_text(contest.manifest(), MANIFEST_FILE)  # the model may be from another clone
-        result = evaluation.evaluate(contest, contest.bench(run.log_trial, spread))
+        result = evaluation.evaluate(contest, run.log_trial, run_ahead)
         run.log_scores("test", result.test_scores.get(card.candidate, {}))
         run.log_files(result.folder, "report")
         for plot in result.plots:

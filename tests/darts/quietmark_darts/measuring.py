@@ -1,0 +1,2 @@
+def predict_miss_mm(model, wobble):
+    return model.run("miss", wobble[:, None])[0].ravel().astype(float)
