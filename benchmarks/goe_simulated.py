@@ -71,10 +71,8 @@ def contest(
     candidates: list[Candidate], known: Examples, unseen: Examples, context: Context
 ) -> tuple[pd.DataFrame, Model]:
     """The winner's table for the unseen skaters, with the baselines' predictions beside it."""
-    settings, validator = (
-        JOB.settings("train"),
-        CachedCrossValidator(TASK, context.seed, context.cache),
-    )
+    settings = JOB.settings("train")
+    validator = CachedCrossValidator(TASK, context.seed, context.cache)
     folds = validator.folds(known, settings.folds)
     tables = {each.name: validator.cross_validate(each, known, folds).table for each in candidates}
     winner = min(candidates, key=lambda each: TASK.score(columns_of(tables[each.name]))["rmse"])

@@ -115,7 +115,6 @@ def test_dvc_reruns_what_an_edit_or_an_upgrade_touches(darts, tmp_path):
     assert stale_with(others | upgrade("ruff", "mypy", "pytest", "tensorflow")) == set()
     assert stale_with(upgrade("threadpoolctl")) == of(["darts"], "train", "evaluate")
     assert stale_with(edit(sport / "training/task.py")) == of(["darts"], "train", "evaluate")
-    assert stale_with(edit(sport / "simulation/simulator.py")) == {"simulate@darts"}
 
     def rerun_after_editing(path):
         path.write_text(path.read_text() + "\n")

@@ -1,6 +1,5 @@
 """Fits a workspace's own scikit-learn estimator or Keras network to the rows that a task gives."""
 
-import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,9 +36,7 @@ class WorkspaceLearner(ABC):
         width = int(targets.max()) + 1 if self.classifies else 1
         rows = inputs.reshape(len(inputs), -1).astype(np.float32)
         try:
-            # A warning about convergence, say, is shown once and not for every fold.
-            with warnings.catch_warnings(action="once"):
-                network = self._fitted(rows, targets, inputs.shape[1:], width)
+            network = self._fitted(rows, targets, inputs.shape[1:], width)
             outputs = _outputs(network, rows[:_TRIED_ROWS])
         except Exception as error:  # somebody else's code may raise anything
             raise self._refusal(

@@ -91,11 +91,10 @@ def _checked(
             raise Refusal(f"The task {job.name} has a candidate of that name itself. Rename yours.")
         if absent := [each for each in entry.reads if not (root / each).is_file()]:
             raise Refusal(f"The workspace has no file {absent[0]}. Correct it under reads.")
-        build = workspace_code.load(root, entry.address)
         if entry.keras:
-            _check_builder(build, entry)
+            _check_builder(job, entry)
         else:
-            _check_estimator(job, build, entry, contract.kind)
+            _check_estimator(job, entry, contract.kind)
     except Refusal as refusal:
         key = f"tasks.{job.name}.train.candidates.{name}"
         raise Refusal(f"params.yaml: {key}: {refusal}") from refusal.__cause__
@@ -103,7 +102,11 @@ def _checked(
     return contract, kind(name, entry, root, contract.kind == "classifier", job.params.seed)
 
 
-def _check_builder(build: Any, entry: WorkspaceCandidate) -> None:
+def _check_builder(job: Job, entry: WorkspaceCandidate) -> None:
+    # Before the workspace's file imports Keras, which it would do with TensorFlow's notices.
+    import quietmark.core.training.keras_import  # noqa: F401
+
+    build = workspace_code.load(job.workspace.root, entry.address)
     try:
         inspect.signature(build).bind("input_shape", "outputs", **entry.arguments)
     except TypeError as error:
@@ -113,9 +116,10 @@ def _check_builder(build: Any, entry: WorkspaceCandidate) -> None:
         ) from error
 
 
-def _check_estimator(job: Job, build: Any, entry: WorkspaceCandidate, wanted: str) -> None:
+def _check_estimator(job: Job, entry: WorkspaceCandidate, wanted: str) -> None:
     from sklearn.base import is_classifier, is_regressor
 
+    build = workspace_code.load(job.workspace.root, entry.address)
     try:
         estimator = build(**entry.arguments)
     except Exception as error:  # somebody else's code may raise anything

@@ -10,7 +10,6 @@ from pydantic import Field, PositiveInt
 
 from quietmark.core.recording import Draft
 from quietmark.core.settings import Strict
-from quietmark.quiet_eye.measuring.shot_table import LABELS
 from quietmark.quiet_eye.simulation import physiology
 from quietmark.quiet_eye.simulation.physiology import Rng, log_uniform
 from quietmark.readers.signals import EogRecording
@@ -185,4 +184,4 @@ def simulate(scratch: Path, settings: SimulateSettings, seed: int) -> Iterator[t
         athlete = f"archer-{number + 1:02d}"
         path = scratch / f"{athlete}.csv"
         write_recording(path, recording)
-        yield athlete, Draft("eog", "", [path], simulated=True, labels={LABELS: shots})
+        yield athlete, Draft("eog", "", [path], simulated=True, labels={"shots": shots})
