@@ -1,0 +1,108 @@
+"""Finds every jump in one skater's skeletons."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from quietmark.core.model import Predictor
+from quietmark.goe.measuring.jumps.body import Body, body_of
+from quietmark.goe.measuring.jumps.jump import Jump
+from quietmark.goe.measuring.jumps.marks import Marks
+from quietmark.goe.measuring.jumps.measuring import measure_flights
+from quietmark.goe.measuring.jumps.network import SETTINGS, Sighting, view
+from quietmark.goe.measuring.jumps.rotation import is_part_of_a_spin
+from quietmark.goe.measuring.skeletons import Skeletons
+
+# The network sees a jump that plays up to about 1.6 times slower or faster than it assumes.
+SLOW_MOTIONS = (1.0, 2.0, 4.0, 8.0)
+# Real seconds to track before take-off and after landing.
+MARGIN_BEFORE_S, MARGIN_AFTER_S = 1.0, 1.5
+_SHORTEST_FLIGHT_S = 0.2
+_LONGEST_GAP_S = 5.0
+_FEWEST_FRAMES = 5
+
+
+def likely_spans(model: Predictor, skeletons: Skeletons) -> list[tuple[float, float]]:
+    """Where to track every frame, from skeletons at about 15 a second. They do not overlap.
+
+    They include their margins, and may so reach beyond the skeletons' first and last frames.
+    """
+    settings = model.settings[SETTINGS]
+    wanted = sorted(
+        (
+            each.takeoff_s - MARGIN_BEFORE_S * each.viewed_at,
+            each.landing_s + MARGIN_AFTER_S * each.viewed_at,
+        )
+        for stretch in _stretches(body_of(skeletons))
+        for each in _surest(_sightings(model, stretch, 1.0, settings["likely"]))
+    )
+    spans: list[tuple[float, float]] = []
+    for start_s, end_s in wanted:
+        if spans and start_s <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end_s, spans[-1][1]))
+        else:
+            spans.append((max(start_s, min(0.0, float(skeletons.time_s[0]))), end_s))
+    return spans
+
+
+def find_jumps(model: Predictor, skeletons: Skeletons, slow_motion: float | None) -> list[Jump]:
+    """In order of time, with each jump of a combination on its own.
+
+    `slow_motion` is the clip's seconds for each real one, or None where nobody has said.
+    """
+    settings = model.settings[SETTINGS]
+    picture_px = max(skeletons.width_px, skeletons.height_px)
+    jumps = []
+    for stretch in _stretches(body_of(skeletons)):
+        sightings = _surest(_sightings(model, stretch, slow_motion or 1.0, settings["sure"]))
+        marks = [Marks.found(each, stretch) for each in _without_spins(stretch, sightings)]
+        jumps += measure_flights(stretch, marks, slow_motion, picture_px)
+    return jumps
+
+
+def _stretches(body: Body) -> list[Body]:
+    """Cut at long gaps, which would cost time and hold nothing."""
+    cuts = np.flatnonzero(np.diff(body.time_s) > _LONGEST_GAP_S) + 1
+    parts = (body.rows(slice(*ends)) for ends in pairwise([0, *cuts, len(body)]))
+    return [part for part in parts if len(part) >= _FEWEST_FRAMES]
+
+
+def _sightings(
+    model: Predictor, body: Body, expected: float, thresholds: dict[str, float]
+) -> list[Sighting]:
+    """At any speed of play. One that nobody expects needs stronger evidence."""
+    others = [each for each in SLOW_MOTIONS if abs(np.log(each / expected)) > 0.3]
+    return [
+        each
+        for slow_motion in (expected, *others)
+        for each in view(model, body, slow_motion).sightings()
+        if each.confidence >= thresholds["expected" if slow_motion == expected else "unexpected"]
+        and each.landing_s - each.takeoff_s >= _SHORTEST_FLIGHT_S * slow_motion
+    ]
+
+
+def _surest(sightings: list[Sighting]) -> list[Sighting]:
+    """One for each flight: that which was seen most surely, and nearest to its own speed."""
+
+    def merit(sighting: Sighting) -> float:
+        return sighting.confidence - abs(np.log(sighting.slow_motion / sighting.viewed_at))
+
+    kept: list[Sighting] = []
+    for each in sorted(sightings, key=lambda sighting: sighting.takeoff_s):
+        if not kept or not each.overlaps(kept[-1]):
+            kept.append(each)
+        elif merit(each) > merit(kept[-1]):
+            kept[-1] = each
+    return kept
+
+
+def _without_spins(body: Body, sightings: list[Sighting]) -> list[Sighting]:
+    kept = []
+    for number, each in enumerate(sightings):
+        # The turns of a neighbouring jump are no spin.
+        earliest_s = sightings[number - 1].landing_s if number else -np.inf
+        latest_s = sightings[number + 1].takeoff_s if number + 1 < len(sightings) else np.inf
+        around = body.between(earliest_s, latest_s)
+        if not is_part_of_a_spin(around, each.takeoff_s, each.landing_s, each.slow_motion):
+            kept.append(each)
+    return kept

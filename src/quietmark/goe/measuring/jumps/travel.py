@@ -1,0 +1,62 @@
+"""Distance and landing speed, where the skater crosses the picture."""
+
+import numpy as np
+
+from quietmark.goe.measuring.jumps.body import TYPICAL_LENGTH_M, Body
+from quietmark.goe.measuring.jumps.gravity import Parabola, robust_polynomial
+from quietmark.goe.measuring.jumps.marks import Marks
+from quietmark.goe.measuring.jumps.readings import Estimate, Readings
+
+FIELDS = ("distance_m", "landing_speed_ms")
+# A phone's main camera, in lengths of the picture's longer side, with a little zoom.
+_FOCAL_LENGTH = 1.2
+_STEEPEST_DEG = 35
+_SLOWEST_MS = 1.0
+_AFTER_LANDING_S = 0.15
+
+
+def measure_travel(
+    body: Body, marks: Marks, parabola: Parabola | None, slow_motion: float, picture_px: int
+) -> Readings:
+    flight = body.between(marks.takeoff_s, marks.landing_s)
+    if parabola is None:
+        return dict.fromkeys(FIELDS, "Too little of the flight was seen to give a scale.")
+    if flight.camera_is_known.mean() < 0.8:
+        return dict.fromkeys(FIELDS, "The camera's own motion could not be measured.")
+    metres_per_px = parabola.metres_per_px(slow_motion)
+    size_ratio = metres_per_px * parabola.length_px / TYPICAL_LENGTH_M
+    if parabola.relative_error > 0.2 or not 0.6 < size_ratio < 1.7:
+        return dict.fromkeys(FIELDS, "The flight's curve is too unclear to give a scale.")
+
+    def sideways_ms(part: Body) -> float:
+        line, _ = robust_polynomial(part.time_s - marks.takeoff_s, part.centre_px[:, 0], 1)
+        return abs(line[0]) * metres_per_px * slow_motion
+
+    speed_ms = sideways_ms(flight)
+    away_m = _FOCAL_LENGTH * picture_px / float(flight.zoom.mean()) * metres_per_px
+    approach_ms = abs(_growth_per_s(body, marks, slow_motion)) * away_m
+    angle = np.arctan2(approach_ms, speed_ms)
+    if speed_ms < _SLOWEST_MS or np.degrees(angle) > _STEEPEST_DEG:
+        return dict.fromkeys(
+            FIELDS,
+            "The skater barely crosses the picture, and travel towards or away from the camera "
+            "cannot be measured. Film from the side.",
+        )
+    last_s = marks.landing_s + _AFTER_LANDING_S * slow_motion
+    landing = body.between(marks.landing_s - 0.4 * marks.duration_s, last_s)
+    landing_ms = sideways_ms(landing) if len(landing) >= 4 else speed_ms
+    distance_m = speed_ms * marks.duration_s / slow_motion
+    share = float(np.linalg.norm([0.25, 1.6 * parabola.relative_error]))
+    timing = marks.duration_error_s / marks.duration_s
+    return {
+        "distance_m": Estimate(distance_m, distance_m * float(np.hypot(share, timing))),
+        "landing_speed_ms": Estimate(landing_ms, landing_ms * share),
+    }
+
+
+def _growth_per_s(body: Body, marks: Marks, slow_motion: float) -> float:
+    """The share by which the skater grows in a real second, as they come nearer."""
+    margin_s = 0.6 * slow_motion
+    around = body.between(marks.takeoff_s - margin_s, marks.landing_s + margin_s)
+    line, _ = robust_polynomial(around.time_s - marks.takeoff_s, np.log(around.length_px), 1)
+    return float(line[0]) * slow_motion
