@@ -40,6 +40,7 @@ _ARRAY_COLUMNS: Mapping[str, Mapping[int, Sequence[str]]] = {
     "releases": {1: ["release_s"]},
     "motion": {6: IMU_COLUMNS[1:], 7: IMU_COLUMNS},
     "fired": {1: ["fired_s"]},
+    "jumps": {2: ["takeoff_s", "landing_s"]},
     "targets": {1: ["score"], 2: ["x_mm", "y_mm"]},
 }
 
@@ -213,23 +214,33 @@ def goe(
     landing_s: float | None = None,
     element: str | None = None,
     slow_motion: float | None = None,
+    skater_at: str | None = None,
+    jumps: Data | None = None,
     height_m: float | None = None,
     distance_m: float | None = None,
     landing_speed_ms: float | None = None,
     model: StrPath | None = None,
 ) -> GoeAnswer:
-    """Measure a skating jump's air time and height, and grade it where a model can.
+    """Find and measure every skating jump in a clip, and grade it where a model can.
 
     Parameters
     ----------
     clip
-        A video file that shows one jump.
+        A video file of up to an hour.
     takeoff_s, landing_s
-        When the blade leaves the ice and when it is back, in seconds from the first frame.
+        When the blade leaves the ice and when it is back, in seconds from the first frame. They
+        overrule the marks that are found for that jump.
     element
         The jump's ISU code, such as ``"2A"`` or ``"3Lz"``.
     slow_motion
         How many times slower than life the clip plays. By default what its camera's tag says, or 1.
+    skater_at
+        Who to follow among several: a time in seconds, then their place from the left and from the
+        top as shares of the picture, such as ``"2.5,0.4,0.6"``. By default, whoever is largest
+        and nearest the middle.
+    jumps
+        A table with a row for each jump that you mark, name, judge or strike out. An array has
+        rows of a take-off and a landing in seconds.
     height_m, distance_m, landing_speed_ms
         The jump's height and length in metres, and the speed after it in metres a second, from a
         tracking system. A model uses them only where all three are given.
@@ -239,8 +250,9 @@ def goe(
     Returns
     -------
     GoeAnswer
-        It has `air_time_s`, `height_m`, and `goe` from -5 to +5 with its `interval`. A value that
-        cannot be given is None, and `reason` says why.
+        Each of its `jumps` has its marks, `air_time_s`, `height_m`, `revolutions`, `distance_m`,
+        `landing_speed_ms`, and `goe` from -5 to +5. A value that cannot be given is None, and
+        the jump's `reasons` say why.
 
     Raises
     ------
@@ -259,11 +271,13 @@ def goe(
         "landing_s": landing_s,
         "element": element,
         "slow_motion": slow_motion,
+        "skater_at": skater_at,
+        "jumps": jumps,
         "height_m": height_m,
         "distance_m": distance_m,
         "landing_speed_ms": landing_speed_ms,
     }
-    return cast(GoeAnswer, analyse("goe", [clip], find_models("goe", model), _given(options)))
+    return cast(GoeAnswer, _analysed("goe", "clip", [Path(clip)], options, model))
 
 
 def gaze_study(folder: StrPath) -> GazeStudy:

@@ -8,7 +8,9 @@ import click
 from quietmark.cli.csv_output import STANDARD_OUTPUT, write_csv
 from quietmark.cli.options import EXISTING_PATH, TaskCommand, given
 from quietmark.cli.output import json_option, print_json, print_line, print_table
+from quietmark.cli.progress import ProgressLine
 from quietmark.core.catalogue import all_sports, sport_named
+from quietmark.core.long_work import attended
 
 if TYPE_CHECKING:
     from quietmark.core.analysis import Answer
@@ -90,7 +92,10 @@ def _task_command(task: str) -> click.Command:
         from quietmark.core.run_analysis import analyse
         from quietmark.model_lookup import find_models
 
-        answer = analyse(task, files, find_models(task, model), given(options))
+        progress = ProgressLine()
+        with attended(progress):
+            answer = analyse(task, files, find_models(task, model), given(options))
+        progress.clear()
         _show(answer, report, csv_file, as_json)
 
     return command

@@ -7,5 +7,5 @@ SPORT = Sport(
     package=__name__,
     command="goe",
     title="Jump",
-    summary="Grade a figure-skating jump from its clip.",
+    summary="Find, measure and grade the figure-skating jumps in a clip.",
 )

@@ -1,4 +1,4 @@
-"""`quietmark goe`: a jump's grade from a model, and its air time and height from marks."""
+"""`quietmark goe`: every jump in a clip, measured, and graded where a model can."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -7,27 +7,37 @@ from pathlib import Path
 import numpy as np
 
 from quietmark.core.analysis import Analysis
-from quietmark.core.model import Model, model_name
-from quietmark.errors import Refusal, Remark, joined, needs_of
-from quietmark.goe.answer import GoeAnswer, Moment
-from quietmark.goe.measuring import prediction
-from quietmark.goe.measuring.flight import (
-    UNUSUAL_AIR_S,
-    check_marks,
-    measure_flight,
-    slow_motion_of,
+from quietmark.core.model import Model
+from quietmark.errors import Refusal, Remark
+from quietmark.goe.answer import GoeAnswer, GradedJump, Moment, after
+from quietmark.goe.grading import (
+    Grading,
+    contradiction,
+    grade_jump,
+    model_for,
+    require_fit_to_grade,
 )
-from quietmark.goe.measuring.grades import (
-    DEFAULT_ELEMENT,
-    KINEMATICS,
-    code_of,
-    domain_of,
+from quietmark.goe.measuring.clip_jumps import (
+    LONGEST_S,
+    Search,
+    SeenJump,
+    choose_finder,
+    jumps_in,
+    search,
 )
-from quietmark.goe.measuring.judging import Declined, Opinion, judge, look
-from quietmark.goe.measuring.scanning import AFTER_S, BEFORE_S, LEAST_RATE_HZ, measures
+from quietmark.goe.measuring.coach_notes import CoachNote, read_coach_notes
+from quietmark.goe.measuring.flight import UNUSUAL_AIR_S, check_marks, slow_motion_of
+from quietmark.goe.measuring.grades import KINEMATICS, code_of, domain_of, turns_of
+from quietmark.goe.measuring.judging import Declined
+from quietmark.goe.measuring.pose.tracking import pointing_of
+from quietmark.goe.measuring.scanning import measures
 from quietmark.goe.options import Options
 from quietmark.goe.report import report
 from quietmark.readers.skating.video import Clip, read_clip
+
+_MARKS = ["takeoff_s", "landing_s"]
+_MOSTLY_SEEN = 0.8
+_NO_KINEMATICS = np.full(len(KINEMATICS), np.nan)
 
 
 def run(files: Sequence[Path], options: Options, models: Mapping[str, Model]) -> GoeAnswer:
@@ -35,135 +45,184 @@ def run(files: Sequence[Path], options: Options, models: Mapping[str, Model]) ->
         raise Refusal(f"Give one clip at a time; got {len(files)} files.")
     clip = read_clip(files[0])
     check_marks(clip, options.takeoff_s, options.landing_s)
-    only = next(iter(models.values())).card.domain if len(models) == 1 else None
-    domain = domain_of(options.element or code_of(only or DEFAULT_ELEMENT))
-    model = models.get(model_name("goe", domain))
+    domain, model = model_for(options.element, models)
+    marked = CoachNote(takeoff_s=options.takeoff_s, landing_s=options.landing_s)
+    notes = [marked] if marked.times_s else []
+    notes += read_coach_notes(options.jumps, clip) if options.jumps else []
+    slow_motion = slow_motion_of(clip, options.slow_motion)
+    stated = slow_motion if options.slow_motion or slow_motion != 1 else None
+    finder = choose_finder(models, model)
+    found = search(finder, clip, stated, pointing_of(options.skater_at, clip))
+    seen, unmatched = jumps_in(found, notes)
+
+    used = model or finder
     answer = GoeAnswer(
-        model=model.info if model else None,
+        model=used.info if used else None,
         element=code_of(domain) if options.element or clip.simulated else None,
         takeoff_s=options.takeoff_s,
         landing_s=options.landing_s,
         takeoff_is_marked=options.takeoff_s is not None,
-        slow_motion=slow_motion_of(clip, options.slow_motion),
+        slow_motion=slow_motion,
+        skater_seen_share=round(found.seen_share, 2) if finder else None,
         data="simulated" if clip.simulated else "real",
     )
-    answer._assumed = code_of(domain)
-    answer._inputs = measures(np.array([clip.rate_hz * answer.slow_motion]))
-    if options.slow_motion is None and answer.slow_motion != 1:
-        answer.notes.append(
-            Remark(
-                f"The file says that it was filmed at {clip.capture_hz:g} fps, so it is taken as "
-                f"{answer.slow_motion:g} times slower than life. If it is not, give --slow-motion.",
-                ["slow_motion"],
-            )
+    answer._assumed, answer._inputs = (
+        code_of(domain),
+        measures(np.array([clip.rate_hz * slow_motion])),
+    )
+    answer._skeletons = [each.skeletons for each in seen]
+    main = _main_jump(seen, marked, unmatched)
+    kinematics = np.array([getattr(options, name) for name in KINEMATICS], dtype=float)
+    grading: Grading | None = None
+    for each in seen:
+        jump, own = _graded(
+            each, clip, answer, models, kinematics if each is main else _NO_KINEMATICS
         )
-    plausible, opinion = _add_flight(answer, clip), None
-    try:
-        model = _fit_to_grade(model, answer, clip)
-        if not plausible:
-            raise Declined("The marks and the clip's speed must be right first.")
-        opinion = _add_grade(answer, clip, model, options)
-    except Declined as declined:
-        answer._reasons.insert(0, _after("No grade:", declined.remark))
-    if answer.goe is not None and not answer.element:
-        answer.notes.append(
-            Remark("The model cannot tell which jump this is. Say so with --element.", ["element"])
-        )
+        answer.jumps.append(jump)
+        if each is main:
+            _describe_by(answer, jump)
+            grading = own
+    if main is None:
+        grading = _grade_unmeasured(answer, found, model, kinematics)
+    if grading:
+        _add_grade(answer, grading, model_for(answer.element, models)[1])
+    answer.notes += _clip_notes(answer, found, options, [n for n in unmatched if n is not marked])
     answer.reason = " ".join(answer._reasons) or None
-    answer._draw = partial(report, clip=clip, opinion=opinion)
+    answer._draw = partial(report, clip=clip, opinion=grading.opinion if grading else None)
     return answer
 
 
-def _add_flight(answer: GoeAnswer, clip: Clip) -> bool:
-    """Whether the marks, if there are any, can be those of a jump."""
-    if answer.takeoff_s is None or answer.landing_s is None:
-        answer._reasons.append(
-            Remark(
-                "No air time or height: they need both marks, --takeoff-s and --landing-s.",
-                ["takeoff_s", "landing_s"],
-            )
-        )
-        return True
-    flight = measure_flight(clip, answer.takeoff_s, answer.landing_s, answer.slow_motion)
-    if flight.objection:
-        answer._reasons.append(_after("No air time or height:", flight.objection))
-        return False
-    answer.air_time_s = round(flight.air_time_s, 4)
-    answer.air_time_error_s = round(flight.error_s, 4)
-    answer.height_m, answer.height_error_m = round(flight.height_m, 3), round(flight.error_m, 3)
-    if flight.air_time_s > UNUSUAL_AIR_S:
-        answer.notes.append(
-            Remark(
-                "That is longer in the air than a quadruple jump. Check the marks, and give "
-                "--slow-motion if the clip is slowed down.",
-                ["slow_motion"],
-            )
-        )
-    return True
+def _main_jump(
+    seen: Sequence[SeenJump], marked: CoachNote, unmatched: Sequence[CoachNote]
+) -> SeenJump | None:
+    if not seen or any(note is marked for note in unmatched):
+        return None
+    if not marked.times_s:
+        return seen[0]
+    return min(seen, key=lambda each: abs(each.jump.takeoff_s - marked.times_s[0]))
 
 
-def _fit_to_grade(model: Model | None, answer: GoeAnswer, clip: Clip) -> Model:
-    if model is None:
-        raise Declined(
-            f"There is no model for a {answer.element}. Train one on graded clips of that jump."
-            if answer.element
-            else "Nothing says which jump this is. Give --element, for which a model must exist.",
-            needs=["element"],
+def _graded(
+    seen: SeenJump,
+    clip: Clip,
+    answer: GoeAnswer,
+    models: Mapping[str, Model],
+    kinematics: np.ndarray,
+) -> tuple[GradedJump, Grading | None]:
+    note = seen.note or CoachNote()
+    element = note.element or answer.element
+    jump = GradedJump(**dict(seen.jump), element=element, coach=note.sheet)
+    try:
+        if element and jump.in_combination and len(turns_of(domain_of(element))) > 1:
+            raise Declined("A combination is graded as a whole, at its first jump.")
+        if element and not clip.simulated and (fault := contradiction(seen, element)):
+            raise Declined(fault)
+        model = require_fit_to_grade(
+            model_for(element, models)[1], element, clip, answer.slow_motion
         )
-    if model.card.data == "simulated" and not clip.simulated:
-        raise Declined(
-            "The model is a demo that has seen only simulated jumps, and this clip is not one. To "
-            "grade real jumps, add graded clips with `quietmark add goe` and train again."
-        )
-    if (rate_hz := clip.rate_hz * answer.slow_motion) < LEAST_RATE_HZ:
-        raise Declined(f"The clip has only {rate_hz:.0f} frames a second. Film at 24 or more.")
-    return model
+        grading = grade_jump(model, clip, seen, jump.takeoff_s, answer.slow_motion, kinematics)
+    except Declined as declined:
+        jump.reasons = {"goe": declined.remark, **jump.reasons}
+        return jump, None
+    jump.goe, jump.interval = round(grading.opinion.graded.grade, 3), grading.interval
+    return jump, grading
 
 
-def _add_grade(answer: GoeAnswer, clip: Clip, model: Model, options: Options) -> Opinion:
-    slow_motion = answer.slow_motion
-    kinematics = np.array([getattr(options, name) for name in KINEMATICS], dtype=float)
-    takeoff_s, window = look(model, clip, options.takeoff_s, slow_motion)
-    answer._inputs = measures(np.array([clip.rate_hz * slow_motion]), window.scene[None])
-    opinion = judge(model, clip, takeoff_s, window, slow_motion, kinematics)
-    graded = opinion.graded
-    low, high = prediction.interval(model, graded)
-    answer.goe, answer.interval = round(graded.grade, 3), (round(low, 3), round(high, 3))
-    answer.takeoff_s, answer.uses_kinematics = round(takeoff_s, 4), graded.uses_kinematics
-    if graded.moments is None:
-        answer.notes.append(
-            f"The model is the baseline `{model.card.candidate}`, which does not look at the "
-            "skater: no video model did better on its training clips."
-        )
+def _describe_by(answer: GoeAnswer, jump: GradedJump) -> None:
+    flight = ("air_time_s", "air_time_error_s", "height_m", "height_error_m")
+    for name in ("element", *_MARKS, *flight):
+        setattr(answer, name, getattr(jump, name))
+    answer._assumed = jump.element or answer._assumed
+    for name, opening in (("goe", "No grade:"), ("air_time_s", "No air time or height:")):
+        if why := jump.reasons.get(name):
+            answer._reasons.append(after(opening, why))
+
+
+def _grade_unmeasured(
+    answer: GoeAnswer, found: Search, model: Model | None, kinematics: np.ndarray
+) -> Grading | None:
+    """For a clip in which the skeletons show no jump, or not the one that a single mark is at."""
+    clip, slow_motion = found.clip, answer.slow_motion
+    answer._reasons.append(_why_no_jump(answer, found))
+    if found.seen_share >= _MOSTLY_SEEN and answer.takeoff_s is None and not clip.simulated:
+        return None  # the skater was watched throughout, and did not jump
+    try:
+        model = require_fit_to_grade(model, answer.element, clip, slow_motion)
+        grading = grade_jump(model, clip, None, answer.takeoff_s, slow_motion, kinematics)
+    except Declined as declined:
+        answer._reasons.insert(0, after("No grade:", declined.remark))
+        return None
+    answer.takeoff_s = round(grading.opinion.takeoff_s, 4)
+    if not answer.takeoff_is_marked:
+        answer.notes.append(f"The model found the take-off at {answer.takeoff_s:.2f} s.")
+    return grading
+
+
+def _why_no_jump(answer: GoeAnswer, found: Search) -> Remark:
+    marks = "both marks, --takeoff-s and --landing-s."
+    if found.model is None:
+        cause = "No model with a pose network is at hand to find the jumps."
+    elif found.clip.duration_s / answer.slow_motion > LONGEST_S:
+        cause = "The clip lasts over an hour, which is too long to search."
+    elif answer.takeoff_s is not None or answer.landing_s is not None:
+        cause = "No jump was found at that mark."
+    elif not found.takes:
+        cause = "No skater was found; point at them with --skater-at."
+        return Remark(f"{cause} Air time and height need that, or {marks}", ["skater_at", *_MARKS])
     else:
+        return Remark(
+            "No jump was found. If another skater jumps, point at them with --skater-at. If this "
+            f"one does, give {marks}",
+            ["skater_at", "takeoff_s", "landing_s"],
+        )
+    return Remark(f"No air time or height: they need {marks} {cause}", _MARKS)
+
+
+def _add_grade(answer: GoeAnswer, grading: Grading, model: Model | None) -> None:
+    assert model is not None
+    opinion, graded = grading.opinion, grading.opinion.graded
+    answer.model, answer._inputs = model.info, grading.inputs
+    answer.goe, answer.interval = round(graded.grade, 3), grading.interval
+    answer.uses_kinematics = graded.uses_kinematics
+    answer.notes += grading.notes
+    if graded.moments is not None:
         answer.timeline_shows = model.settings["timeline"]
         answer.timeline = [
             Moment(time_s=round(time_s, 3), weight=round(weight, 4))
             for time_s, weight in zip(opinion.time_s.tolist(), graded.moments.tolist(), strict=True)
         ]
-    if not answer.takeoff_is_marked:
-        answer.notes.append(f"The model found the take-off at {takeoff_s:.2f} s.")
-    if np.isfinite(kinematics).any() and not graded.uses_kinematics:
-        answer.notes.append(joined("The kinematics were not used:", _unused(model, kinematics)))
-    before_s, after_s = takeoff_s / slow_motion, (clip.duration_s - takeoff_s) / slow_motion
-    if before_s < BEFORE_S - 1 or after_s < AFTER_S - 1:
+    if not answer.element:
         answer.notes.append(
-            f"The clip shows {before_s:.1f} s before take-off and {after_s:.1f} s after it, of the "
-            f"{BEFORE_S} s and {AFTER_S} s that the model reads. It cannot credit what it misses."
+            Remark("The model cannot tell which jump this is. Say so with --element.", ["element"])
         )
-    return opinion
 
 
-def _unused(model: Model, kinematics: np.ndarray) -> str:
-    if "kinematics" not in model.settings:
-        return "this model takes none."
-    if np.isnan(kinematics).any():
-        return Remark("give all of --height-m, --distance-m and --landing-speed-ms.", KINEMATICS)
-    return "they are far from those of the model's jumps, so check their units."
-
-
-def _after(opening: str, sentence: str) -> Remark:
-    return Remark(f"{opening} {sentence[0].lower()}{sentence[1:]}", needs_of([sentence]))
+def _clip_notes(
+    answer: GoeAnswer, found: Search, options: Options, unmatched: Sequence[CoachNote]
+) -> list[str]:
+    notes: list[str] = []
+    if options.slow_motion is None and answer.slow_motion != 1:
+        text = (
+            f"The file says that it was filmed at {found.clip.capture_hz:g} fps, so it is taken as "
+            f"{answer.slow_motion:g} times slower than life. If it is not, give --slow-motion."
+        )
+        notes.append(Remark(text, ["slow_motion"]))
+    if any((jump.air_time_s or 0) > UNUSUAL_AIR_S for jump in answer.jumps):
+        text = (
+            f"Over {UNUSUAL_AIR_S:g} s is longer in the air than a quadruple jump. Check the marks, "
+            "and give --slow-motion if the clip is slowed down."
+        )
+        notes.append(Remark(text, ["slow_motion"]))
+    if found.takes and found.seen_share < _MOSTLY_SEEN:
+        text = (
+            f"A skater was in sight for {found.seen_share:.0%} of the clip, and jumps in the rest "
+            "are missed. If the wrong person was followed, point at the skater with --skater-at."
+        )
+        notes.append(Remark(text, ["skater_at"]))
+    if unmatched:
+        times = ", ".join(f"{note.times_s[0]:g}" for note in unmatched)
+        notes.append(f"No jump was found at {times} s. Give such a jump both of its marks.")
+    return notes
 
 
 ANALYSIS = Analysis(Options, run)

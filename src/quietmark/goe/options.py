@@ -8,7 +8,7 @@ from pydantic import Field
 from quietmark.core.settings import Strict
 
 
-class Options(Strict):
+class JumpOptions(Strict):
     takeoff_s: float | None = Field(
         None,
         title="Take-off (s)",
@@ -49,9 +49,24 @@ class Options(Strict):
         le=40,
         description="How many times slower than life the clip plays: 4 for 120 fps played at 30.",
     )
+    skater_at: str | None = Field(
+        None,
+        title="The skater's place",
+        max_length=60,
+        description="Who to follow among several: a time in seconds, then their place from the "
+        "left and from the top as shares of the picture, such as 2.5,0.4,0.6.",
+    )
 
 
-class AddOptions(Options):
+class Options(JumpOptions):
+    jumps: Path | None = Field(
+        None,
+        title="Your marks and grades",
+        description="A table with a row for each jump that you mark, name, judge or strike out.",
+    )
+
+
+class AddOptions(JumpOptions):
     element: str | None = Field(
         None, max_length=40, description="The jump's ISU code, such as 3Lz. Default: 2A."
     )

@@ -1,5 +1,6 @@
 """Air time and height from take-off and landing marks, with no model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -72,11 +73,15 @@ def check_marks(clip: Clip, takeoff_s: float | None, landing_s: float | None) ->
         )
 
 
-def measure_flight(clip: Clip, takeoff_s: float, landing_s: float, slow_motion: float) -> Flight:
-    # Each mark may be half of the gap between the frames around it from the true moment.
+def mark_error_s(clip: Clip, marks_s: Sequence[float]) -> float:
+    """A mark may be half of the gap between the frames around it from the true moment."""
     gaps_s = np.diff(clip.time_s)
-    at = np.searchsorted(clip.time_s, [takeoff_s, landing_s], side="right") - 1
-    error_s = float(gaps_s[at.clip(0, len(gaps_s) - 1)].mean())
+    at = np.searchsorted(clip.time_s, marks_s, side="right") - 1
+    return float(gaps_s[at.clip(0, len(gaps_s) - 1)].mean()) / 2
+
+
+def measure_flight(clip: Clip, takeoff_s: float, landing_s: float, slow_motion: float) -> Flight:
+    error_s = 2 * mark_error_s(clip, [takeoff_s, landing_s])
     return Flight((landing_s - takeoff_s) / slow_motion, error_s / slow_motion)
 
 

@@ -9,6 +9,8 @@ from quietmark.errors import Refusal
 DEFAULT_ELEMENT = "2A"
 # For a club's clip of which nobody said which jump it is. It must not teach any jump's model.
 UNNAMED = "unnamed"
+# Of clips with marks and no grade, whatever their jumps. They train the model `goe-finder`.
+FINDER_DOMAIN = "finder"
 # One judge against the trimmed mean of the other eight, on 1,505 real solo double axels.
 # `python benchmarks/real/goe.py` measures it again.
 JUDGE_RMSE = 0.69
@@ -37,6 +39,12 @@ def domain_of(code: str) -> str:
     if not (jumps := jumps_in(code)):
         raise Refusal(f"{code!r} is not a jump's ISU code. Give one such as 2A, 3Lz or 3F+3T.")
     return "-".join(jumps)
+
+
+def turns_of(domain: str) -> list[float]:
+    """The revolutions that each of its jumps is named for. An axel takes off forwards."""
+    jumps = jumps_in(domain.replace("-", "+"))
+    return [int(jump[0]) + (0.5 if jump[1:] == "a" else 0) for jump in jumps]
 
 
 def code_of(domain: str) -> str:

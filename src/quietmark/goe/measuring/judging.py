@@ -8,8 +8,10 @@ import numpy as np
 from quietmark.core.model import Predictor
 from quietmark.errors import Remark, needs_of
 from quietmark.goe.measuring import prediction
+from quietmark.goe.measuring.clip_jumps import SeenJump
 from quietmark.goe.measuring.flight import missing_footage
 from quietmark.goe.measuring.picture_sampling import Sampling, boxes_of, moments_s, pictures
+from quietmark.goe.measuring.pose_grading import describe_jump
 from quietmark.goe.measuring.scanning import (
     SCAN_HZ,
     SCAN_PX,
@@ -19,6 +21,7 @@ from quietmark.goe.measuring.scanning import (
     scan,
     scan_window,
 )
+from quietmark.goe.measuring.skeletons import Skeletons
 from quietmark.readers.skating.video import Clip, read_frames
 
 LONGEST_SEARCH_S = 40
@@ -44,11 +47,17 @@ class Opinion:
 
 
 def look(
-    model: Predictor, clip: Clip, takeoff_s: float | None, slow_motion: float
+    model: Predictor,
+    clip: Clip,
+    takeoff_s: float | None,
+    slow_motion: float,
+    skeletons: Skeletons | None,
 ) -> tuple[float, Scan]:
     """The take-off, found if it is not marked, and the scan of the window around it."""
     if takeoff_s is not None:
-        return takeoff_s, scan_window(clip, takeoff_s, slow_motion)
+        # A model is shown the kind of square that it learnt from.
+        followed = skeletons if model.settings.get("squares") == "pose" else None
+        return takeoff_s, scan_window(clip, takeoff_s, slow_motion, followed)
     if not model.settings["finds_takeoff"]:
         raise Declined(
             "This model does not find take-offs reliably. Mark it with --takeoff-s.",
@@ -99,6 +108,23 @@ def judge(
         seen = pictures(clip, time_s, boxes, sampling.size_px)
     graded = prediction.grade(model, seen, window.outlines, kinematics)
     return Opinion(takeoff_s, graded, time_s, boxes)
+
+
+def judge_by_pose(
+    model: Predictor, clip: Clip, seen: SeenJump | None, slow_motion: float, kinematics: np.ndarray
+) -> Opinion:
+    if seen is None or seen.skeletons is None:
+        raise Declined("This model grades the skater's pose, and has seen no jump of theirs here.")
+    if fault := missing_footage(clip, seen.jump.takeoff_s, slow_motion):
+        raise Declined(fault)
+    features = describe_jump(seen.skeletons, seen.jump)
+    graded, novelty = prediction.grade_pose(model, features, kinematics)
+    if novelty > model.settings["novelty_limit"]:
+        raise Declined(
+            "The skater's positions are unlike those of the jumps that the model learnt from. Film "
+            "from the same side, or add graded clips like this one and train again."
+        )
+    return Opinion(seen.jump.takeoff_s, graded, np.empty(0), np.empty((0, 4)))
 
 
 def _require_familiar(model: Predictor, window: Scan) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from quietmark.core.model import Predictor
 from quietmark.errors import Remark
 from quietmark.goe.measuring.picture_sampling import Sampling, moments_s
+from quietmark.goe.measuring.pose_grading import above_mean_and_novelty
 from quietmark.goe.measuring.scanning import SCAN_HZ, TAKEOFF_SCAN
 from quietmark.goe.measuring.tracking import OUTLINE_PX
 from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
@@ -37,9 +38,7 @@ def grade(
 ) -> Graded:
     """`kinematics` count only where all three are there, and are like those seen in training."""
     settings = model.settings
-    centre, spread = settings.get("kinematics", (np.nan, np.nan))
-    standard = (kinematics - centre) / spread
-    known = bool((np.abs(standard) < _FARTHEST_SD).all())
+    standard, known = _standard_kinematics(model, kinematics)
     moments = gaze = None
     if pictures is None:
         from_video = combined = settings["mean_grade"]
@@ -58,9 +57,33 @@ def grade(
             looks = model.run("gaze", maps[0].reshape(-1, maps[0].shape[-1]))[0]
             gaze = (looks.reshape(maps[0].shape[:3]) + settings["gaze_prior"]).clip(0)
     if known and settings["family"] != "vgg":
-        combined = model.run("kinematics", np.array([[from_video, *kinematics]]))[0][0, 0]
-    best, from_video = np.clip([combined, from_video], LOWEST_MARK, HIGHEST_MARK).tolist()
-    return Graded(best, from_video, known, moments, gaze)
+        combined = _with_kinematics(model, from_video, kinematics)
+    return Graded(_on_scale(combined), _on_scale(from_video), known, moments, gaze)
+
+
+def grade_pose(
+    model: Predictor, features: np.ndarray, kinematics: np.ndarray
+) -> tuple[Graded, float]:
+    """From `describe_jump`'s features. Also how unlike the training jumps this one is."""
+    above_mean, novel = above_mean_and_novelty(model, features)
+    from_video = model.settings["mean_grade"] + above_mean
+    known = _standard_kinematics(model, kinematics)[1]
+    combined = _with_kinematics(model, from_video, kinematics) if known else from_video
+    return Graded(_on_scale(combined), _on_scale(from_video), known), novel
+
+
+def _standard_kinematics(model: Predictor, kinematics: np.ndarray) -> tuple[np.ndarray, bool]:
+    centre, spread = model.settings.get("kinematics", (np.nan, np.nan))
+    standard = (kinematics - centre) / spread
+    return standard, bool((np.abs(standard) < _FARTHEST_SD).all())
+
+
+def _with_kinematics(model: Predictor, from_video: float, kinematics: np.ndarray) -> float:
+    return model.run("kinematics", np.array([[from_video, *kinematics]]))[0][0, 0]
+
+
+def _on_scale(grade: float) -> float:
+    return float(np.clip(grade, LOWEST_MARK, HIGHEST_MARK))
 
 
 def describe(maps: np.ndarray, outlines: np.ndarray, sampling: Sampling) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from quietmark.goe.measuring import tracking
+from quietmark.goe.measuring.skeletons import Skeletons
 from quietmark.readers.skating.video import Clip, read_frames
 
 # The paper's window: 150 frames before take-off and 90 from it, at 30 fps.
@@ -45,13 +46,18 @@ class Scan:
         return cls(track, arrays["outlines"], arrays["scene"])
 
 
-def scan_window(clip: Clip, takeoff_s: float, slow_motion: float) -> Scan:
+def scan_window(
+    clip: Clip, takeoff_s: float, slow_motion: float, skeletons: Skeletons | None = None
+) -> Scan:
     time_s = takeoff_s + slow_motion * WINDOW_S
     inside = time_s[(time_s >= 0) & (time_s <= clip.duration_s)]
-    return scan(read_frames(clip, inside, SCAN_PX), inside).padded(int(np.sum(time_s < 0)))
+    followed = tracking.track_of(skeletons, inside) if skeletons else None
+    return scan(read_frames(clip, inside, SCAN_PX), inside, followed).padded(
+        int(np.sum(time_s < 0))
+    )
 
 
-def scan(frames: np.ndarray, time_s: np.ndarray) -> Scan:
+def scan(frames: np.ndarray, time_s: np.ndarray, followed: tracking.Track | None = None) -> Scan:
     # Black bars at the sides would stand out more than any skater.
     peaks = frames[::4, :, :, 1].max(axis=(0, 1))
     first, last = np.flatnonzero(peaks >= 0.7 * peaks.max())[[0, -1]]
@@ -59,7 +65,10 @@ def scan(frames: np.ndarray, time_s: np.ndarray) -> Scan:
     first, last = first + blurred, last - blurred
     frames = frames[:, :, first : last + 1]
     salience = tracking.stand_out(frames)
-    track = tracking.follow(frames, salience, time_s)
+    if followed:
+        track = replace(followed, centre=followed.centre - first / frames.shape[1])
+    else:
+        track = tracking.follow(frames, salience, time_s)
     outlines = tracking.outlines(salience, track)
     track = replace(track, centre=track.centre + first / frames.shape[1])
     return Scan(track, outlines, _scene(frames[::4], track, outlines))

@@ -1,4 +1,4 @@
-"""Follow the skater with no model.
+"""The square that a picture model sees: from the skeletons, or where there are none, no model.
 
 A rink is made of level bands: ice, boards, stands. The skater is what differs from its row, most
 plainly on the ice, and what stays put when the frames are lined up on it.
@@ -9,7 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from quietmark.goe.measuring.skeletons import HIPS, Skeletons
+
 OUTLINE_PX = 16
+_LEAST_FOLLOWED = 0.3
 # The cost of a step across the whole frame between two scans, against 1 for missing the skater.
 _STEP_COST = 120.0
 # Of the skater's standing height: the square's side, and the room under the feet.
@@ -32,6 +35,20 @@ class Track:
         """(n, 4): left, top, width and height."""
         left = np.interp(time_s, self.time_s, self.centre) - self.side / 2
         return np.stack(np.broadcast_arrays(left, self.top, self.side, self.side), axis=1)
+
+
+def track_of(skeletons: Skeletons, time_s: np.ndarray) -> Track | None:
+    """None unless the skater was followed for a good part of these times."""
+    points = skeletons.points_px / skeletons.height_px
+    is_seen = np.isfinite(points[:, 0, 0])
+    seen_s, points = skeletons.time_s[is_seen], points[is_seen]
+    if len(seen_s) < 2 or np.ptp(seen_s) < _LEAST_FOLLOWED * np.ptp(time_s):
+        return None
+    centre = _smooth(np.interp(time_s, seen_s, points[:, HIPS, 0].mean(axis=1)), 1)
+    # The points end at the eyes, and the body is seldom at its full height.
+    tall = 1.08 * float(np.quantile(np.ptp(points[..., 1], axis=1), 0.8))
+    feet = float(np.median(points[..., 1].max(axis=1)))
+    return Track(time_s, centre, feet + (_BELOW - SIDE) * tall, SIDE * tall)
 
 
 def stand_out(frames: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """A clip's skater as skeletons: a quick pass through all of it, and a close look where asked."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -92,6 +93,25 @@ class Take:
         after = known_s.searchsorted(time_s).clip(1, len(known_s) - 1)
         squares[known_s[after] - known_s[after - 1] > _BRIDGED_S] = np.nan
         return squares
+
+
+def pointing_of(text: str | None, clip: Clip) -> Pointing | None:
+    """From `SECONDS,X,Y`."""
+    if text is None:
+        return None
+    with contextlib.suppress(TypeError, ValueError):
+        pointing = Pointing(*map(float, text.split(",")))
+        if (
+            0 <= pointing.time_s <= clip.duration_s
+            and 0 <= pointing.x <= 1
+            and 0 <= pointing.y <= 1
+        ):
+            return pointing
+    raise Refusal(
+        f"--skater-at is {text!r}. Give a time in the clip's {clip.duration_s:.1f} s, then the "
+        "skater's place from the left and from the top as shares of the picture: 2.5,0.4,0.6.",
+        needs=["skater_at"],
+    )
 
 
 def track(

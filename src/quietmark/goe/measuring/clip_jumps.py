@@ -1,0 +1,207 @@
+"""Every jump in a clip: those that the finder sees, as the coach's notes correct them."""
+
+import contextlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from quietmark.core.hashing import hash_values
+from quietmark.core.long_work import tell_progress
+from quietmark.core.model import Model, Predictor, model_name
+from quietmark.errors import Refusal
+from quietmark.goe.measuring.coach_notes import CoachNote
+from quietmark.goe.measuring.flight import mark_error_s, measure_flight
+from quietmark.goe.measuring.grades import FINDER_DOMAIN
+from quietmark.goe.measuring.jumps.finding import find_jumps, likely_spans
+from quietmark.goe.measuring.jumps.jump import Jump
+from quietmark.goe.measuring.jumps.measuring import measure_jump
+from quietmark.goe.measuring.pose.blazepose import NETWORK
+from quietmark.goe.measuring.pose.kept_takes import keep_takes, kept_takes
+from quietmark.goe.measuring.pose.tracking import Pointing, look_closely, track
+from quietmark.goe.measuring.skeletons import HIPS, Skeletons
+from quietmark.readers.skating.video import Clip
+
+LONGEST_S = 3700  # of a clip that is searched: an hour, and some slack
+# Of a jump's skeletons, in its own air times: what is kept before take-off and after landing.
+_BEFORE, _AFTER = 5.0, 5.0
+# A single mark belongs to a found jump that is within this share of its air time.
+_NEAR = 0.6
+_QUICK_PASS_SHARE = 0.85
+_FROM_SKELETONS = ("distance_m", "landing_speed_ms", "revolutions", "rotation_speed_rps")
+_NEEDS_POSE = "It needs the skater's pose, and no model with a pose network is at hand."
+
+
+@dataclass(frozen=True, eq=False)
+class SeenJump:
+    jump: Jump
+    skeletons: Skeletons | None  # around it
+    note: CoachNote | None = None
+
+
+@dataclass(frozen=True)
+class Search:
+    """What is known of a clip before anyone's notes."""
+
+    model: Model | None  # one with the pose network
+    clip: Clip
+    slow_motion: float | None  # as stated
+    takes: Sequence[Skeletons] = ()
+
+    @property
+    def seen_share(self) -> float:
+        """Of the clip, in which a skater was followed."""
+        return sum(np.ptp(take.time_s) for take in self.takes) / self.clip.duration_s
+
+
+def choose_finder(models: Mapping[str, Model], preferred: Model | None = None) -> Model | None:
+    """Any jump's model can find all jumps, but one that learnt from real marks comes first."""
+    offered = [models.get(model_name("goe", FINDER_DOMAIN)), preferred, *models.values()]
+    return next((each for each in offered if each and NETWORK in each.card.networks), None)
+
+
+def search(
+    model: Model | None, clip: Clip, slow_motion: float | None, pointing: Pointing | None
+) -> Search:
+    if model is None or clip.duration_s / (slow_motion or 1) > LONGEST_S:
+        return Search(model, clip, slow_motion)
+    key = hash_values(model.hash, clip.path.name, len(clip.time_s), slow_motion, pointing)
+    if (takes := kept_takes(key, clip)) is None:
+        takes = _track(model, clip, slow_motion, pointing)
+        keep_takes(key, takes)
+    return Search(model, clip, slow_motion, takes)
+
+
+def jumps_in(found: Search, notes: Sequence[CoachNote]) -> tuple[list[SeenJump], list[CoachNote]]:
+    """In order of time, and the notes that belong to no jump. Of two notes, the later counts."""
+    jumps = [
+        SeenJump(jump, _around(take, jump.takeoff_s, jump.landing_s))
+        for take in found.takes
+        if found.model
+        for jump in find_jumps(found.model, take, found.slow_motion)
+    ]
+    unmatched = []
+    for note in notes:
+        meant = [each for each in jumps if _is_about(note, each.jump)]
+        nearest = min(meant, key=lambda each: _apart_s(note, each.jump), default=None)
+        has_both = note.takeoff_s is not None and note.landing_s is not None
+        jumps = [each for each in jumps if each not in (meant if has_both else [nearest])]
+        if note.not_a_jump:
+            continue
+        if noted := _as_noted(found, note, nearest):
+            jumps.append(noted)
+        else:
+            unmatched.append(note)
+    return sorted(jumps, key=lambda each: each.jump.takeoff_s), unmatched
+
+
+def skeletons_near(
+    model: Predictor,
+    clip: Clip,
+    span_s: tuple[float, float],
+    moment_s: float,
+    slow_motion: float,
+    pointing: Pointing | None = None,
+) -> Skeletons | None:
+    """At every frame of a span, of whoever is followed at that moment of it."""
+    for take in track(model, clip, span_s, slow_motion, pointing, lambda share: None):
+        if take.span_s[0] <= moment_s <= take.span_s[1]:
+            look_closely(model, take, [span_s], slow_motion)
+            return take.skeletons()
+    return None
+
+
+def _track(
+    model: Model, clip: Clip, slow_motion: float | None, pointing: Pointing | None
+) -> list[Skeletons]:
+    def tell(share: float) -> None:
+        tell_progress(_QUICK_PASS_SHARE * share)
+
+    takes = track(model, clip, (0, clip.duration_s), slow_motion or 1, pointing, tell)
+    for take in takes:
+        for span_s in likely_spans(model, take.skeletons()):
+            look_closely(model, take, [span_s], slow_motion or 1)
+            done = min(span_s[1] / clip.duration_s, 1)
+            tell_progress(_QUICK_PASS_SHARE + (1 - _QUICK_PASS_SHARE) * done)
+    return [take.skeletons() for take in takes]
+
+
+def _is_about(note: CoachNote, jump: Jump) -> bool:
+    if note.takeoff_s is not None and note.landing_s is not None:
+        return note.takeoff_s < jump.landing_s and jump.takeoff_s < note.landing_s
+    return _apart_s(note, jump) <= _NEAR * (jump.landing_s - jump.takeoff_s)
+
+
+def _apart_s(note: CoachNote, jump: Jump) -> float:
+    if note.takeoff_s is not None:
+        return abs(note.takeoff_s - jump.takeoff_s)
+    if note.landing_s is not None:
+        return abs(note.landing_s - jump.landing_s)
+    return abs(note.times_s[0] - (jump.takeoff_s + jump.landing_s) / 2)
+
+
+def _as_noted(found: Search, note: CoachNote, near: SeenJump | None) -> SeenJump | None:
+    """A mark that the note lacks is the finder's."""
+    if note.takeoff_s is None and note.landing_s is None:
+        return near and replace(near, note=note)
+    takeoff_s, landing_s = note.takeoff_s, note.landing_s
+    error_s = mark_error_s(found.clip, note.times_s)
+    if takeoff_s is None or landing_s is None:
+        if near is None:
+            return None
+        takeoff_s = near.jump.takeoff_s if takeoff_s is None else takeoff_s
+        landing_s = near.jump.landing_s if landing_s is None else landing_s
+        error_s = max(error_s, near.jump.takeoff_error_s)
+    skeletons = near.skeletons if near else _tracked_anew(found, takeoff_s, landing_s)
+    if found.model is None or skeletons is None:
+        return SeenJump(_from_marks_alone(found, takeoff_s, landing_s), None, note)
+    jump = measure_jump(found.model, skeletons, takeoff_s, landing_s, found.slow_motion, error_s)
+    jump.in_combination = bool(near and near.jump.in_combination)
+    return SeenJump(jump, skeletons, note)
+
+
+def _tracked_anew(found: Search, takeoff_s: float, landing_s: float) -> Skeletons | None:
+    """Where the finder saw no jump, only some frames were looked at."""
+    if found.model is None:
+        return None
+    clip, air_s, middle_s = found.clip, landing_s - takeoff_s, (takeoff_s + landing_s) / 2
+    span_s = (takeoff_s - min(_BEFORE * air_s, 10), landing_s + min(_AFTER * air_s, 10))
+    same_skater = None
+    for take in found.takes:
+        known = take.between(takeoff_s - air_s, takeoff_s)
+        for row in np.flatnonzero(np.isfinite(known.points_px[:, 0, 0]))[:1]:
+            x, y = known.points_px[row, HIPS, :2].mean(axis=0) / [clip.width_px, clip.height_px]
+            same_skater = Pointing(float(known.time_s[row]), float(x), float(y))
+    with contextlib.suppress(Refusal):  # nobody could be made out there
+        return skeletons_near(
+            found.model, clip, span_s, middle_s, found.slow_motion or 1, same_skater
+        )
+    return None
+
+
+def _from_marks_alone(found: Search, takeoff_s: float, landing_s: float) -> Jump:
+    flight = measure_flight(found.clip, takeoff_s, landing_s, found.slow_motion or 1)
+    error_s = round(mark_error_s(found.clip, [takeoff_s, landing_s]), 4)
+    why = "The skater could not be followed here." if found.model else _NEEDS_POSE
+    jump = Jump(
+        takeoff_s=takeoff_s,
+        landing_s=landing_s,
+        takeoff_error_s=error_s,
+        landing_error_s=error_s,
+        marked_by="hand",
+    )
+    if flight.objection is None:
+        jump.air_time_s, jump.air_time_error_s = (
+            round(flight.air_time_s, 4),
+            round(flight.error_s, 4),
+        )
+        jump.height_m, jump.height_error_m = round(flight.height_m, 3), round(flight.error_m, 3)
+    else:
+        jump.reasons = dict.fromkeys(("air_time_s", "height_m"), flight.objection)
+    jump.reasons = jump.reasons | dict.fromkeys(_FROM_SKELETONS, why)
+    return jump
+
+
+def _around(take: Skeletons, takeoff_s: float, landing_s: float) -> Skeletons:
+    air_s = landing_s - takeoff_s
+    return take.between(takeoff_s - _BEFORE * air_s, landing_s + _AFTER * air_s)

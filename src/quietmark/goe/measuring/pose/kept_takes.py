@@ -1,0 +1,43 @@
+"""Keeps a clip's skeletons, as each of a coach's ticks analyses the clip again."""
+
+import contextlib
+import zipfile
+from collections.abc import Sequence
+
+import numpy as np
+
+from quietmark.core.long_work import kept_file
+from quietmark.goe.measuring.skeletons import Skeletons
+from quietmark.readers.skating.video import Clip
+
+_ARRAYS = ("time_s", "points_px", "visibility", "background")
+
+
+def kept_takes(key: str, clip: Clip) -> list[Skeletons] | None:
+    if (path := kept_file("skeletons.npz")) is None:
+        return None
+    with (
+        contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
+        np.load(path) as kept,
+    ):
+        if kept["key"] == key:
+            return [
+                Skeletons(
+                    width_px=clip.width_px,
+                    height_px=clip.height_px,
+                    **{name: kept[f"{name}-{number}"] for name in _ARRAYS},
+                )
+                for number in range(kept["takes"])
+            ]
+    return None
+
+
+def keep_takes(key: str, takes: Sequence[Skeletons]) -> None:
+    if path := kept_file("skeletons.npz"):
+        arrays = {
+            f"{name}-{number}": getattr(take, name)
+            for number, take in enumerate(takes)
+            for name in _ARRAYS
+        }
+        with contextlib.suppress(OSError):
+            np.savez(path, key=key, takes=len(takes), **arrays)
