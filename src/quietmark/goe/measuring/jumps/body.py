@@ -10,7 +10,7 @@ from quietmark.goe.measuring.skeletons import ANKLES, HIPS, KNEES, SHOULDERS, Sk
 # From shoulders to ankles, as BlazePose places them on a skater of middling size.
 TYPICAL_LENGTH_M = 1.2
 # BlazePose draws the shoulders about this many times too far apart in depth.
-DEPTH_GAIN = 3.0
+DEPTH_GAIN = 4.0
 _SMALLEST_LENGTH_PX = 5
 
 

@@ -18,7 +18,7 @@ MEASURES = {
     "hands_apart": 0.4,
     "lean": 0.1,
 }
-# Each starts and ends at so many real seconds from take-off or landing, or at a share of the flight.
+# Each starts and ends in real seconds from take-off or landing, or at shares of the flight.
 _ENTRY_S = {"approach": (-0.9, -0.4), "takeoff": (-0.4, 0.0)}
 _AIR_SHARES = {"rising": (0.0, 0.5), "falling": (0.5, 1.0)}
 _EXIT_S = {"touchdown": (0.0, 0.3), "check": (0.3, 0.8), "glide": (0.8, 1.4)}

@@ -1,0 +1,111 @@
+"""FS-Jump3D's takes, and each jump's true measures by rules that were fixed before any scoring."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from scipy.signal import find_peaks
+
+RATE_HZ = 60
+MISSING = -32768
+# In the simulator's order of joints, which has the nose second.
+ORDER = [0, 17, *range(1, 17)]
+SHOULDERS, WRISTS, HIPS, KNEES, ANKLES = ([left, left + 1] for left in (2, 6, 8, 10, 12))
+FEET = ([14, 16], [15, 17])  # the heel and toe of each
+# The lowest marker rises this far as the boot rolls onto its toe pick, still on the ice.
+OFF_THE_ICE_M = 0.05
+FALLEN_HIPS_M, HAND_DOWN_M, FREE_FOOT_UP_M = 0.35, 0.15, 0.06
+
+
+def takes(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
+    """Each take's name, and its joints in metres, without the ends where any is missing."""
+    with np.load(folder / "joints.npz") as stored:
+        for name in stored.files:
+            joints = stored[name][:, ORDER]
+            whole = np.flatnonzero((joints != MISSING).all(axis=(1, 2)))
+            yield name, at(joints[whole] / 1000, np.arange(whole[0], whole[-1] + 1), whole)
+
+
+def at(values: np.ndarray, wanted: np.ndarray, frames: np.ndarray | None = None) -> np.ndarray:
+    """Between frames, by linear interpolation."""
+    frames = np.arange(len(values)) if frames is None else frames
+    columns = values.reshape(len(values), -1).T
+    between = np.column_stack([np.interp(wanted, frames, column) for column in columns])
+    return between.reshape(len(wanted), *values.shape[1:])
+
+
+def true_jumps(joints: np.ndarray) -> list[dict]:
+    """A flight is where both feet are off the ice for 0.2 s while the trunk falls freely."""
+    centre = 0.6 * joints[:, HIPS].mean(axis=1) + 0.4 * joints[:, SHOULDERS].mean(axis=1)
+    lowest = joints[:, 14:, 2].min(axis=1)
+    jumps = []
+    for apex in find_peaks(centre[:, 2], prominence=0.1, distance=20)[0]:
+        rise = _frames_to_the_ice(lowest[apex::-1])
+        fall = _frames_to_the_ice(lowest[apex:])
+        if rise + fall < 0.2 * RATE_HZ:
+            continue
+        start, end = apex - rise, apex + fall
+        air = np.arange(int(start) + 1, int(end) + 1)
+        if not 6 < -2 * np.polyfit(air / RATE_HZ, centre[air, 2], 2)[0] < 14:
+            continue
+        across = joints[:, SHOULDERS[0]] - joints[:, SHOULDERS[1]]
+        turned = np.unwrap(np.arctan2(across[:, 1], across[:, 0])) / (2 * np.pi)
+        leaves, lands, just_before, just_after = at(
+            centre[:, :2], np.array([start, end, end - 6, end + 6])
+        )
+        air_s = (end - start) / RATE_HZ
+        revolutions = float(np.ptp(at(turned, np.array([start, end]))))
+        margin = len(air) // 5
+        jumps.append(
+            {
+                "takeoff_s": start / RATE_HZ,
+                "landing_s": end / RATE_HZ,
+                "air_time_s": air_s,
+                "height_m": 9.81 * air_s**2 / 8,
+                "distance_m": np.linalg.norm(lands - leaves),
+                "landing_speed_ms": np.linalg.norm(just_after - just_before) / 0.2,
+                "revolutions": revolutions,
+                "rotation_speed_rps": revolutions / air_s,
+                **_air_position(joints[air[margin:-margin]]),
+                **_landing(joints[int(end) + 1 : int(end) + 85]),
+            }
+        )
+    return jumps
+
+
+def _frames_to_the_ice(lowest: np.ndarray) -> float:
+    """From the apex. The ice is the lowest that a foot gets within 0.55 s, as its level drifts."""
+    near = lowest[:34]
+    above = near - near.min() - OFF_THE_ICE_M
+    first = int(np.argmax(above < 0))
+    return first - above[first] / (above[first] - above[first - 1]) if first else -np.inf
+
+
+def _air_position(air: np.ndarray) -> dict:
+    def size(vectors: np.ndarray) -> np.ndarray:
+        return np.linalg.norm(vectors, axis=-1)
+
+    shoulders, hips = air[:, SHOULDERS].mean(axis=1), air[:, HIPS].mean(axis=1)
+    legs = size(air[:, HIPS] - air[:, KNEES]) + size(air[:, KNEES] - air[:, ANKLES])
+    length = np.median(size(shoulders - hips) + legs.max(axis=1))
+    axis = (shoulders - air[:, KNEES + ANKLES].mean(axis=1)).mean(axis=0)
+    trunk = (shoulders - hips) / size(shoulders - hips)[:, None]
+    wrists = size(np.cross(air[:, WRISTS] - shoulders[:, None], trunk[:, None]))
+    return {
+        "tilt_deg": np.degrees(np.arccos(axis[2] / size(axis))),
+        "arm_spread": wrists.mean() / length,
+        "leg_spread": np.median(size(air[:, ANKLES[0]] - air[:, ANKLES[1]])) / length,
+    }
+
+
+def _landing(after: np.ndarray) -> dict:
+    """Over the 1.4 s after touchdown."""
+    feet = np.column_stack([after[:, foot, 2].min(axis=1) for foot in FEET])
+    ice, watched = np.median(feet[:30].min(axis=1)), after[:72]
+    is_up = np.ptp(feet, axis=1) > FREE_FOOT_UP_M
+    is_up[:12] = True  # both feet are still coming down
+    return {
+        "fall": bool(watched[:, HIPS, 2].mean(axis=1).min() - ice < FALLEN_HIPS_M),
+        "hand_down": bool(watched[:, WRISTS, 2].min() - ice < HAND_DOWN_M),
+        "landing_held_s": (len(is_up) if is_up.all() else int(is_up.argmin())) / RATE_HZ,
+    }

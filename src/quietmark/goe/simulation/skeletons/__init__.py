@@ -1,0 +1,1 @@
+"""Skaters' skeletons as a pose network would report them, from physics and key poses alone."""

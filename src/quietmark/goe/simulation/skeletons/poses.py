@@ -1,0 +1,95 @@
+"""Key poses of a skater who turns to the left and so lands on the right foot.
+
+Feet are placed from their hip in leg lengths, as (forwards, outwards, down). A foot that would
+reach below the ice stands on it, with the knee bent. Hands are placed from their shoulder in arm
+lengths, as (forwards, outwards, up).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+Place = tuple[float, float, float]
+
+
+class Pose(NamedTuple):
+    bow: float  # of the trunk, forwards, in radians
+    right_foot: Place
+    left_foot: Place
+    right_hand: Place
+    left_hand: Place
+
+    def row(self) -> np.ndarray:
+        return np.array([self.bow, *self[1], *self[2], *self[3], *self[4]])
+
+    def mirrored(self) -> "Pose":
+        return Pose(self.bow, self.left_foot, self.right_foot, self.left_hand, self.right_hand)
+
+
+# A blade on the ice reaches a little beyond the straight leg, on its toe pick.
+STANDING: Place = (0, 0, 1.12)
+_WIDE: Place = (0.1, 0.9, -0.25)
+_LOW: Place = (0.1, 0.25, -0.9)
+_AHEAD: Place = (0.85, 0.2, -0.2)
+_BEHIND: Place = (-0.6, 0.5, -0.45)
+_FOLDED: Place = (0.3, -0.25, -0.25)
+_OVERHEAD: Place = (0.15, -0.1, 0.9)
+ARMS = (
+    (_WIDE, _WIDE),
+    (_LOW, _LOW),
+    (_AHEAD, _BEHIND),
+    (_BEHIND, _AHEAD),
+    (_FOLDED, _FOLDED),
+    (_OVERHEAD, _OVERHEAD),
+    (_OVERHEAD, _WIDE),
+)
+
+UPRIGHT = Pose(0.05, STANDING, STANDING, _LOW, _LOW)
+GLIDE = Pose(0.25, STANDING, (-0.2, 0.1, 0.82), _WIDE, _WIDE)
+PUSH = Pose(0.45, STANDING, (-0.45, 0.4, 0.8), _WIDE, _WIDE)
+CROSSED = Pose(0.45, (0.1, -0.15, 1.12), (-0.15, -0.5, 0.85), _AHEAD, _BEHIND)
+STRIDE = Pose(0.1, (0.3, 0, 1.12), (-0.3, 0, 0.95), _LOW, _LOW)
+KNEE_UP = Pose(0.05, STANDING, (0.3, 0.1, 0.5), _WIDE, _WIDE)
+KICK = Pose(-0.1, STANDING, (0.8, 0.3, 0.1), _WIDE, _OVERHEAD)
+SPIRAL = Pose(1.45, STANDING, (-0.95, 0.1, -0.2), _WIDE, _WIDE)
+LUNGE = Pose(0.2, (0.2, 0, 1.12), (-0.85, 0.1, 0.6), _WIDE, _WIDE)
+EAGLE = Pose(0.0, (0, 0.35, 1.1), (0, 0.35, 1.1), _WIDE, _WIDE)
+BENT_OVER = Pose(1.2, STANDING, STANDING, (0.3, 0, -0.9), (0.3, 0, -0.9))
+SIT = Pose(0.8, (0.15, 0, 1.12), (0.9, -0.1, 0.25), _AHEAD, _AHEAD)
+LAYBACK = Pose(-0.9, STANDING, (-0.55, 0.3, 0.5), _OVERHEAD, _OVERHEAD)
+SCRATCH = Pose(0.0, STANDING, (0.1, -0.15, 0.8), _FOLDED, _FOLDED)
+FALLEN = Pose(0.1, (0.8, 0.1, 0.5), (0.6, 0.3, 0.5), (-0.3, 0.4, -0.85), (0.2, 0.5, -0.8))
+
+# For each way to take off: the glide into it, the deepest bend, and the moment of leaving.
+AXEL = (
+    Pose(0.3, (-0.3, 0.1, 0.8), STANDING, _WIDE, _WIDE),
+    Pose(0.55, (-0.65, 0.15, 0.55), (0.15, 0, 1.12), _BEHIND, _BEHIND),
+    Pose(0.05, (0.4, 0.1, 0.6), STANDING, _AHEAD, _AHEAD),
+)
+TOE_JUMP = (
+    Pose(0.3, (-0.25, 0.05, 0.8), STANDING, _BEHIND, _AHEAD),
+    Pose(0.7, (-0.75, 0.05, 0.65), (0.15, 0, 1.12), _BEHIND, _AHEAD),
+    Pose(0.1, STANDING, (0.15, 0.1, 0.85), (0.5, 0.2, -0.1), (0.4, 0.3, -0.1)),
+)
+LOOP = (
+    Pose(0.25, STANDING, (0.25, -0.1, 0.95), _BEHIND, _AHEAD),
+    Pose(0.5, STANDING, (0.3, -0.1, 0.85), _BEHIND, _AHEAD),
+    Pose(0.05, STANDING, (0.25, -0.1, 0.72), (0.5, 0.1, -0.1), (0.4, 0.3, -0.1)),
+)
+SALCHOW = (
+    Pose(0.25, (-0.5, 0.15, 0.75), STANDING, _BEHIND, _AHEAD),
+    Pose(0.5, (-0.1, 0.55, 0.8), STANDING, _WIDE, _AHEAD),
+    Pose(0.05, (0.35, -0.05, 0.68), STANDING, (0.6, 0.1, -0.1), (0.4, 0.3, -0.1)),
+)
+TAKEOFFS = (AXEL, TOE_JUMP, tuple(pose.mirrored() for pose in TOE_JUMP), LOOP, SALCHOW)
+
+TIGHT = Pose(0.0, (0, -0.08, 1.06), (0.06, -0.12, 0.98), _FOLDED, _FOLDED)
+OPEN = Pose(0.1, (0, 0.05, 1.02), (0.2, 0.1, 0.65), (0.5, 0.3, -0.3), (0.5, 0.3, -0.3))
+TOUCHDOWN = Pose(0.15, STANDING, (0.2, -0.05, 0.78), (0.4, 0.15, -0.3), (0.4, 0.15, -0.3))
+ABSORBING = Pose(0.6, (0.05, 0, 1.12), (0.1, 0.4, 0.55), (0.4, 0.75, -0.2), (0.5, 0.6, -0.2))
+CHECKED = Pose(0.5, (0.05, 0, 1.12), (-0.8, 0.25, 0.5), _WIDE, _WIDE)
+HAND_DOWN = Pose(1.5, (0.1, 0, 1.12), (-0.5, 0.4, 0.6), (0.2, 0.2, -0.97), (0.3, 0.5, -0.7))
+
+
+def with_arms(pose: Pose, arms: tuple[Place, Place]) -> Pose:
+    return pose._replace(right_hand=arms[0], left_hand=arms[1])
