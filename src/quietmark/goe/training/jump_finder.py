@@ -28,8 +28,8 @@ STANDARD_STEPS, SMOKE_STEPS = 3000, 250
 # The least confidence, at the speed of play that is expected and at any other: for a span to be
 # tracked in full, and for a jump to be reported.
 THRESHOLDS = {
-    "likely": {"expected": 0.2, "unexpected": 0.5},
-    "sure": {"expected": 0.6, "unexpected": 0.9},
+    "likely": {"expected": 0.2, "unexpected": 0.6},
+    "sure": {"expected": 0.85, "unexpected": 0.95},
 }
 _FILTERS, _DILATIONS = 40, (1, 2, 4, 8, 12, 2, 1)
 _BATCH, _REAL_IN_BATCH = 32, 12

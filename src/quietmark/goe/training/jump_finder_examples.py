@@ -7,7 +7,7 @@ import numpy as np
 
 from quietmark.goe.measuring.jumps import network
 from quietmark.goe.measuring.jumps.body import body_of
-from quietmark.goe.measuring.jumps.signals import RATE_HZ, SEEN, signals_of
+from quietmark.goe.measuring.jumps.signals import RATE_HZ, SEEN, even_times, signals_of
 from quietmark.goe.measuring.skeletons import Skeletons
 from quietmark.goe.simulation.skeletons import replays
 from quietmark.goe.simulation.skeletons.pose_noise import with_mishaps
@@ -87,7 +87,9 @@ def _rows(
         ends_s = skeletons.time_s[0] + skeletons.time_s[-1]
         skeletons = replays.played_backwards(skeletons)
         flights = [(ends_s - end, ends_s - start) for start, end in flights if end is not None]
-    time_s, signals = signals_of(body_of(skeletons), 1 / slowness)
+    body = body_of(skeletons)
+    time_s = even_times(body, 1 / slowness)
+    signals = signals_of(body, time_s, 1 / slowness)
     targets = np.full((len(time_s), network.OUTPUTS), np.nan, np.float32)
     in_air = targets[:, network.IN_AIR]
     for takeoff_s, landing_s in flights:

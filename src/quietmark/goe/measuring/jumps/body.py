@@ -1,6 +1,6 @@
 """The skater in the frames where they were seen, with the camera's motion taken out."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,7 @@ class Body:
     points_px: np.ndarray
     zoom: np.ndarray  # (n,), since the first frame
     camera_is_known: np.ndarray  # (n,)
+    feet_are_shown: np.ndarray  # (n,): BlazePose guesses those that are outside the picture
 
     def __len__(self) -> int:
         return len(self.time_s)
@@ -30,6 +31,10 @@ class Body:
 
     def between(self, start_s: float, end_s: float) -> "Body":
         return self.rows(slice(*np.searchsorted(self.time_s, [start_s, end_s])))
+
+    def backwards(self) -> "Body":
+        """What happened at t happens at -t."""
+        return replace(self.rows(slice(None, None, -1)), time_s=-self.time_s[::-1])
 
     def pair_px(self, pair: list[int]) -> np.ndarray:
         """(n, 2, 2): the left point and the right one, in the picture's plane."""
@@ -70,11 +75,12 @@ def body_of(skeletons: Skeletons) -> Body:
     is_seen = np.isfinite(skeletons.points_px).all(axis=(1, 2))
     is_seen &= np.diff(skeletons.time_s, prepend=-np.inf) > 0
     points_px = skeletons.points_px[is_seen].astype(np.float32)
+    feet_are_shown = (np.abs(points_px[:, ANKLES, :2] - centre_px[:2]) < centre_px[:2]).all((1, 2))
     points_px -= centre_px
     points_px /= zoom[is_seen, None, None]
     points_px[..., :2] -= shift_px[is_seen, None]
     time_s = np.asarray(skeletons.time_s, float)
-    body = Body(time_s[is_seen], points_px, zoom[is_seen], is_known[is_seen])
+    body = Body(time_s[is_seen], points_px, zoom[is_seen], is_known[is_seen], feet_are_shown)
     is_a_person = body.length_px * body.zoom > _SMALLEST_LENGTH_PX
     return body if is_a_person.all() else body.rows(is_a_person)
 

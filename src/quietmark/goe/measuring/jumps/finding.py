@@ -6,6 +6,7 @@ import numpy as np
 
 from quietmark.core.model import Predictor
 from quietmark.goe.measuring.jumps.body import Body, body_of
+from quietmark.goe.measuring.jumps.gravity import fit_parabola, shows_a_curve
 from quietmark.goe.measuring.jumps.jump import Jump
 from quietmark.goe.measuring.jumps.marks import Marks
 from quietmark.goe.measuring.jumps.measuring import measure_flights
@@ -18,6 +19,9 @@ SLOW_MOTIONS = (1.0, 2.0, 4.0, 8.0)
 # Real seconds to track before take-off and after landing.
 MARGIN_BEFORE_S, MARGIN_AFTER_S = 1.0, 1.5
 _SHORTEST_FLIGHT_S = 0.2
+_LEAST_SEEN, _LEAST_SEEN_UNEXPECTED = 0.5, 0.85
+# In time. It is a third of gravity, which leaves room for a camera that tilts with the jump.
+_FLATTEST_FALL = 1.75
 _LONGEST_GAP_S = 5.0
 _FEWEST_FRAMES = 5
 
@@ -55,6 +59,7 @@ def find_jumps(model: Predictor, skeletons: Skeletons, slow_motion: float | None
     jumps = []
     for stretch in _stretches(body_of(skeletons)):
         sightings = _surest(_sightings(model, stretch, slow_motion or 1.0, settings["sure"]))
+        sightings = [each for each in sightings if _falls_freely(stretch, each)]
         marks = [Marks.found(each, stretch) for each in _without_spins(stretch, sightings)]
         jumps += measure_flights(stretch, marks, slow_motion, picture_px)
     return jumps
@@ -77,6 +82,7 @@ def _sightings(
         for slow_motion in (expected, *others)
         for each in view(model, body, slow_motion).sightings()
         if each.confidence >= thresholds["expected" if slow_motion == expected else "unexpected"]
+        and each.seen_share >= (_LEAST_SEEN if slow_motion == expected else _LEAST_SEEN_UNEXPECTED)
         and each.landing_s - each.takeoff_s >= _SHORTEST_FLIGHT_S * slow_motion
     ]
 
@@ -94,6 +100,14 @@ def _surest(sightings: list[Sighting]) -> list[Sighting]:
         elif merit(each) > merit(kept[-1]):
             kept[-1] = each
     return kept
+
+
+def _falls_freely(body: Body, sighting: Sighting) -> bool:
+    """Whether the body comes down about as fast as gravity would bring it."""
+    parabola = fit_parabola(body, sighting.takeoff_s, sighting.landing_s)
+    if parabola is None:  # which only a lack of frames excuses
+        return not shows_a_curve(body, sighting.takeoff_s, sighting.landing_s)
+    return parabola.apparent_slow_motion < _FLATTEST_FALL * sighting.slow_motion
 
 
 def _without_spins(body: Body, sightings: list[Sighting]) -> list[Sighting]:

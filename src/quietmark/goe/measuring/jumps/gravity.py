@@ -21,6 +21,7 @@ class Parabola:
     coefficients: np.ndarray  # highest power first
     relative_error: float  # of the curvature: one standard deviation
     length_px: float  # the body's, in the air
+    camera_is_known: bool
 
     @property
     def gravity_px_s2(self) -> float:
@@ -48,17 +49,25 @@ class FlightCurve:
     parabola_m: np.ndarray  # NaN outside the flight
 
 
+def shows_a_curve(body: Body, takeoff_s: float, landing_s: float) -> bool:
+    """Whether enough of the flight was seen to fit one."""
+    time_s = body.between(takeoff_s, landing_s).time_s
+    return len(time_s) >= _FEWEST_FRAMES and np.ptp(time_s) >= 0.55 * (landing_s - takeoff_s)
+
+
 def fit_parabola(body: Body, takeoff_s: float, landing_s: float) -> Parabola | None:
     """None where too little of the flight was seen, or the body does not fall."""
-    flight = body.between(takeoff_s, landing_s)
-    if len(flight) < _FEWEST_FRAMES or np.ptp(flight.time_s) < 0.55 * (landing_s - takeoff_s):
+    if not shows_a_curve(body, takeoff_s, landing_s):
         return None
+    flight = body.between(takeoff_s, landing_s)
     middle_s = (takeoff_s + landing_s) / 2
     coefficients, errors = robust_polynomial(flight.time_s - middle_s, -flight.centre_px[:, 1], 2)
     if coefficients[0] >= 0:
         return None
     length_px = float(np.quantile(flight.length_px, 0.6))
-    return Parabola(middle_s, coefficients, float(errors[0] / -coefficients[0]), length_px)
+    relative_error = float(errors[0] / -coefficients[0])
+    camera_is_known = bool(flight.camera_is_known.mean() >= 0.8)
+    return Parabola(middle_s, coefficients, relative_error, length_px, camera_is_known)
 
 
 def robust_polynomial(x: np.ndarray, y: np.ndarray, degree: int) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from quietmark.core.model import Predictor
 from quietmark.goe.measuring.jumps.body import Body
-from quietmark.goe.measuring.jumps.signals import SEEN, signals_of
+from quietmark.goe.measuring.jumps.signals import RATE_HZ, SEEN, even_times, signals_of
 
 NETWORK = "jump_finder"
 SETTINGS = "jump_finder"
@@ -16,6 +16,7 @@ OUTPUTS = 5
 IN_AIR, SINCE_TAKEOFF, UNTIL_LANDING, SLOWNESS, BACKWARDS = range(OUTPUTS)
 TIME_UNIT_S = 0.2  # of the two times, so that they are near 1
 _MARGIN_STEPS = 32  # of emptiness around a clip, which is how the network learnt where one ends
+_PIECE_STEPS = 8192
 _FAINTEST = 0.1
 _SURE_STEPS = 5
 
@@ -30,6 +31,7 @@ class Sighting:
     viewed_at: float  # the slow motion that was assumed in order to see it
     slow_motion: float  # the one that it then seemed to have
     backwards_log_odds: float
+    seen_share: float  # of the flight
     disagreement_s: float  # between the flight's moments, on where its two ends are
 
     def overlaps(self, other: "Sighting") -> bool:
@@ -74,6 +76,8 @@ class View:
         weights = in_air.astype(float) ** 2 + 1e-12
         means = np.average(votes, axis=0, weights=weights)
         variances = np.average((votes - means) ** 2, axis=0, weights=weights)
+        flight = slice(*np.searchsorted(self.time_s, means[:2]))
+        steps = max((means[1] - means[0]) * RATE_HZ / self.slow_motion, 1)
         return Sighting(
             takeoff_s=float(means[0]),
             landing_s=float(means[1]),
@@ -81,15 +85,35 @@ class View:
             viewed_at=self.slow_motion,
             slow_motion=self.slow_motion * float(np.exp(means[2].clip(-3, 3))),
             backwards_log_odds=float(means[3]),
+            seen_share=float(self.is_seen[flight].sum() / steps),
             disagreement_s=float(np.sqrt(variances[:2].mean())),
         )
 
 
 def view(model: Predictor, body: Body, slow_motion: float) -> View:
-    time_s, signals = signals_of(body, slow_motion)
+    """The mean of playing it forwards and backwards.
+
+    That is steadier than either, and cancels any leaning of the network towards one direction.
+    """
+    time_s = even_times(body, slow_motion)
+    signals = signals_of(body, time_s, slow_motion)
+    forwards = _run(model, signals)
+    backwards = _run(model, signals_of(body.backwards(), -time_s[::-1], slow_motion))[::-1].copy()
+    backwards[:, [SINCE_TAKEOFF, UNTIL_LANDING]] = backwards[:, [UNTIL_LANDING, SINCE_TAKEOFF]]
+    backwards[:, BACKWARDS] *= -1
+    return View(time_s, (forwards + backwards) / 2, signals[:, SEEN] > 0, slow_motion)
+
+
+def _run(model: Predictor, signals: np.ndarray) -> np.ndarray:
+    """In pieces that overlap by more than the network sees, so that memory stays small."""
     padded = np.pad(signals, [(_MARGIN_STEPS, _MARGIN_STEPS), (0, 0)])
-    outputs = model.run(NETWORK, padded[None])[0][0, _MARGIN_STEPS:-_MARGIN_STEPS]
-    return View(time_s, outputs, signals[:, SEEN] > 0, slow_motion)
+    pieces = (
+        padded[None, start : start + _PIECE_STEPS + 2 * _MARGIN_STEPS]
+        for start in range(0, len(signals), _PIECE_STEPS)
+    )
+    return np.vstack(
+        [model.run(NETWORK, piece)[0][0, _MARGIN_STEPS:-_MARGIN_STEPS] for piece in pieces]
+    )
 
 
 def _split_at_dips(in_air: np.ndarray, start: int, end: int) -> list[slice]:

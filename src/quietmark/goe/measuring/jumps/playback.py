@@ -2,15 +2,21 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from quietmark.errors import Remark
 from quietmark.goe.measuring.jumps.gravity import Parabola
 from quietmark.goe.measuring.jumps.jump import Playback
 from quietmark.goe.measuring.jumps.marks import Marks
 
-# How far the apparent speed may be from the stated one. Bodies differ in size, so it is never 1.
-SPEED_TOLERANCE = 1.3
-BACKWARDS_LOG_ODDS = 2.0
-_LEAST_CONFIDENCE = 0.3
+# The apparent slow motion over the stated one. A child's falls look quicker than an adult's, so
+# there is more room below 1 than above.
+SLOWEST, FASTEST = 1.22, 0.62
+# Marks by hand overrule all but strong evidence.
+_BACKWARDS_LOG_ODDS, _BACKWARDS_LOG_ODDS_BY_HAND = 1.0, 3.0
+_LEAST_CONFIDENCE = 0.5
+_CLEAR_CURVE = 0.15
+_BACKWARDS = "The clip seems to play backwards: the jump starts like a landing. Use the original."
 
 
 @dataclass(frozen=True)
@@ -21,24 +27,27 @@ class Verdict:
 
 
 def judge_playback(marks: Marks, parabola: Parabola | None, slow_motion: float | None) -> Verdict:
-    sighting = marks.sighting
-    if sighting is None or sighting.confidence < _LEAST_CONFIDENCE:
+    """The network reads the speed from the whole movement, and the parabola from gravity alone."""
+    estimates = []
+    # A camera that follows the jump upwards flattens the parabola, unless its motion is known.
+    if parabola and parabola.camera_is_known and parabola.relative_error < _CLEAR_CURVE:
+        estimates.append(parabola.apparent_slow_motion)
+    is_backwards = False
+    if marks.sighting and marks.sighting.confidence >= _LEAST_CONFIDENCE:
+        estimates.append(marks.sighting.slow_motion)
+        limit = _BACKWARDS_LOG_ODDS_BY_HAND if marks.by_hand else _BACKWARDS_LOG_ODDS
+        is_backwards = marks.sighting.backwards_log_odds > limit
+    if not estimates:
         return Verdict()
-    apparent = sighting.slow_motion
+    apparent = float(np.exp(np.log(estimates).mean()))
     ratio = apparent / (slow_motion or 1)
-    if sighting.backwards_log_odds > BACKWARDS_LOG_ODDS and not marks.by_hand:
+    if is_backwards:
         return Verdict("reversed", apparent, _BACKWARDS)
-    if ratio > SPEED_TOLERANCE:
+    if ratio > SLOWEST:
         return Verdict("slowed", apparent, _wrong_speed(apparent, slow_motion))
-    if ratio < 1 / SPEED_TOLERANCE**2:
+    if ratio < FASTEST:
         return Verdict("sped_up", apparent, _wrong_speed(apparent, slow_motion))
     return Verdict("normal", apparent)
-
-
-_BACKWARDS = (
-    "The clip seems to play backwards: the jump starts like a landing. If it does not, mark "
-    "take-off and landing by hand."
-)
 
 
 def _wrong_speed(apparent: float, stated: float | None) -> Remark:

@@ -26,7 +26,11 @@ def count_revolutions(body: Body, marks: Marks) -> Estimate | str:
     # No jump has five turns, and faster than half a turn a frame cannot be told from slower.
     fastest_hz = min(5 / marks.duration_s, 0.5 / float(np.median(gaps_s)))
     rate_hz, steadiness = _steady_rate(flight, fastest_hz)
-    if steadiness < _LEAST_STEADINESS:
+    # A few frames of noise fit some rate by chance.
+    if steadiness < max(_LEAST_STEADINESS, min(np.sqrt(5 / len(flight)), 0.85)):
+        return _UNCLEAR
+    # A blurred skater may be drawn facing the camera throughout, which reads as no turn at all.
+    if abs(rate_hz) * marks.duration_s < 0.5 and steadiness < 0.9:
         return _UNCLEAR
     margin_s = 0.1 * marks.duration_s
     around = body.between(marks.takeoff_s - margin_s, marks.landing_s + margin_s)
@@ -36,7 +40,7 @@ def count_revolutions(body: Body, marks: Marks) -> Estimate | str:
     turns_ahead = np.unwrap(np.angle(nearness @ ahead)) / (2 * np.pi)
     revolutions = abs(rate_hz * marks.duration_s + turns_ahead[-1] - turns_ahead[0])
     from_marks = 0.8 * abs(rate_hz) * marks.duration_error_s
-    return Estimate(revolutions, float(np.hypot(from_marks, 0.1 + (1 - steadiness))))
+    return Estimate(revolutions, float(np.hypot(from_marks, 0.2 + 0.6 * (1 - steadiness))))
 
 
 def is_part_of_a_spin(body: Body, takeoff_s: float, landing_s: float, slow_motion: float) -> bool:

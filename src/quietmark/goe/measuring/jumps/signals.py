@@ -13,11 +13,16 @@ _FARTHEST_FRAME_STEPS = 1.6
 _LARGEST_SIGNAL = 4
 
 
-def signals_of(body: Body, slow_motion: float) -> tuple[np.ndarray, np.ndarray]:
-    """Times on the clip's clock, and a row of signals for each: 30 to a real second."""
+def even_times(body: Body, slow_motion: float) -> np.ndarray:
+    """On the clip's clock, 30 to a real second."""
     step_s = slow_motion / RATE_HZ
     count = round((body.time_s[-1] - body.time_s[0]) / step_s) + 1
-    time_s = body.time_s[0] + step_s * np.arange(count)
+    return body.time_s[0] + step_s * np.arange(count)
+
+
+def signals_of(body: Body, time_s: np.ndarray, slow_motion: float) -> np.ndarray:
+    """A row for each of the `even_times`."""
+    step_s = slow_motion / RATE_HZ
 
     def evenly(columns: list[np.ndarray]) -> np.ndarray:
         return _resampled(body.time_s, np.column_stack(columns), time_s, step_s)
@@ -35,7 +40,7 @@ def signals_of(body: Body, slow_motion: float) -> tuple[np.ndarray, np.ndarray]:
     turning = _steps(turned)
     signals = np.column_stack(
         [
-            np.ones(count),
+            np.ones(len(time_s)),
             camera_is_known,
             20 * falling,
             8 * _moving_mean(sideways, 5) * facing * camera_is_known,  # forwards or backwards
@@ -47,7 +52,7 @@ def signals_of(body: Body, slow_motion: float) -> tuple[np.ndarray, np.ndarray]:
     )
     is_seen = _distance_to_nearest(body.time_s, time_s) < _FARTHEST_FRAME_STEPS * step_s
     signals = signals.clip(-_LARGEST_SIGNAL, _LARGEST_SIGNAL) * is_seen[:, None]
-    return time_s, signals.astype(np.float32)
+    return signals.astype(np.float32)
 
 
 def _places_px(body: Body) -> list[np.ndarray]:

@@ -21,7 +21,7 @@ def measure_travel(
     flight = body.between(marks.takeoff_s, marks.landing_s)
     if parabola is None:
         return dict.fromkeys(FIELDS, "Too little of the flight was seen to give a scale.")
-    if flight.camera_is_known.mean() < 0.8:
+    if not parabola.camera_is_known:
         return dict.fromkeys(FIELDS, "The camera's own motion could not be measured.")
     metres_per_px = parabola.metres_per_px(slow_motion)
     size_ratio = metres_per_px * parabola.length_px / TYPICAL_LENGTH_M

@@ -25,7 +25,7 @@ def joints_m(
     facing = np.exp(1j * (course + 2 * np.pi * motion.facing))
     level = path[:, None] + facing[:, None] * (local[..., 0] + 1j * local[..., 1])
     # Leaning into an edge, or tilting in the air, shifts each joint by its height.
-    lean = 0.11 * wander(rng, time_s, 0.8, 2) @ np.array([1, 1j])
+    lean = 0.14 * wander(rng, time_s, 0.8, 2) @ np.array([1, 1j])
     level += lean[:, None] * local[..., 2]
     if rng.random() < 0.3:  # a skater who turns to the right
         level = level.conj()

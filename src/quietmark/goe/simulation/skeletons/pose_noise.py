@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from quietmark.goe.measuring.jumps.body import TYPICAL_LENGTH_M
-from quietmark.goe.measuring.skeletons import POINTS, Skeletons
+from quietmark.goe.measuring.skeletons import HIPS, KNEES, POINTS, Skeletons
 from quietmark.goe.simulation.skeletons.camera import Footage
 from quietmark.goe.simulation.skeletons.wandering import wander
 
@@ -70,7 +70,18 @@ def with_mishaps(skeletons: Skeletons, rng: np.random.Generator) -> Skeletons:
         else:
             part += size_px * rng.normal(0, 0.05, part.shape)
             part += size_px * rng.normal(0, 0.06, (len(part), 1, 3))
+    if rng.random() < 0.3:
+        _hide_legs(points, time_s, rng)
     return replace(skeletons, points_px=points)
+
+
+def _hide_legs(points: np.ndarray, time_s: np.ndarray, rng: np.random.Generator) -> None:
+    """Behind the boards or below the picture for some seconds, where they are guessed wildly."""
+    start_s = rng.uniform(time_s[0], time_s[-1])
+    is_hidden = (time_s > start_s) & (time_s < start_s + rng.uniform(1, 4))
+    hips = points[is_hidden][:, HIPS].mean(axis=1, keepdims=True)
+    stretch = 1 + 0.2 * wander(rng, time_s, rng.uniform(0.1, 0.5))[is_hidden, :, None]
+    points[is_hidden, KNEES[0] :] = hips + stretch * (points[is_hidden, KNEES[0] :] - hips)
 
 
 def _blur(joints: np.ndarray, time_s: np.ndarray) -> np.ndarray:
@@ -83,13 +94,13 @@ def _blur(joints: np.ndarray, time_s: np.ndarray) -> np.ndarray:
 def _misplace_legs(
     joints: np.ndarray, time_s: np.ndarray, blur: np.ndarray, rng: np.random.Generator
 ) -> None:
-    """Blurred legs are drawn too short and too close together, and the hips slide up or down."""
+    """Blurred legs are drawn too short or long and too close together, and the hips slide up or down."""
     hips = joints[:, _HIPS].mean(axis=1, keepdims=True)
     shorter, closer, sliding = wander(rng, time_s, 0.3, 3).T[..., None, None]
     legs = joints[:, _LEGS] - hips
     middles = np.repeat((legs[:, 0::2] + legs[:, 1::2]) / 2, 2, axis=1)
     legs += (middles - legs) * ((0.1 + 0.3 * blur) * (0.5 + closer)).clip(0, 1)
-    legs *= 1 - blur * (rng.uniform(0, 0.15) + 0.05 * shorter)
+    legs *= 1 - blur * (rng.uniform(-0.08, 0.08) + 0.06 * shorter)
     joints[:, _LEGS] = hips + legs
     trunk = joints[:, _SHOULDERS].mean(axis=1, keepdims=True) - hips
     joints[:, _HIPS] += trunk * blur * (rng.normal(0, 0.04) + 0.03 * sliding)

@@ -60,36 +60,45 @@ LAYBACK = Pose(-0.9, STANDING, (-0.55, 0.3, 0.5), _OVERHEAD, _OVERHEAD)
 SCRATCH = Pose(0.0, STANDING, (0.1, -0.15, 0.8), _FOLDED, _FOLDED)
 FALLEN = Pose(0.1, (0.8, 0.1, 0.5), (0.6, 0.3, 0.5), (-0.3, 0.4, -0.85), (0.2, 0.5, -0.8))
 
+_SWINGING: Place = (0.25, 0.35, -0.85)
+_CLOSING: Place = (0.4, 0.05, -0.1)
 # For each way to take off: the glide into it, the deepest bend, and the moment of leaving.
 AXEL = (
-    Pose(0.3, (-0.3, 0.1, 0.8), STANDING, _WIDE, _WIDE),
-    Pose(0.55, (-0.65, 0.15, 0.55), (0.15, 0, 1.12), _BEHIND, _BEHIND),
-    Pose(0.05, (0.4, 0.1, 0.6), STANDING, _AHEAD, _AHEAD),
+    Pose(0.4, (-0.3, 0.1, 0.8), STANDING, _WIDE, _WIDE),
+    Pose(0.75, (-0.7, 0.15, 0.5), (0.15, 0, 1.12), _BEHIND, _BEHIND),
+    Pose(0.1, (0.4, 0.1, 0.7), STANDING, _CLOSING, _CLOSING),
 )
 TOE_JUMP = (
-    Pose(0.3, (-0.25, 0.05, 0.8), STANDING, _BEHIND, _AHEAD),
-    Pose(0.7, (-0.75, 0.05, 0.65), (0.15, 0, 1.12), _BEHIND, _AHEAD),
-    Pose(0.1, STANDING, (0.15, 0.1, 0.85), (0.5, 0.2, -0.1), (0.4, 0.3, -0.1)),
+    Pose(0.6, (-0.55, 0.05, 0.6), STANDING, _BEHIND, _AHEAD),
+    Pose(0.8, (-0.75, 0.1, 0.7), (0.2, 0, 1.12), _BEHIND, _AHEAD),
+    Pose(0.1, STANDING, (0.12, 0.05, 0.98), _CLOSING, _CLOSING),
 )
 LOOP = (
-    Pose(0.25, STANDING, (0.25, -0.1, 0.95), _BEHIND, _AHEAD),
-    Pose(0.5, STANDING, (0.3, -0.1, 0.85), _BEHIND, _AHEAD),
-    Pose(0.05, STANDING, (0.25, -0.1, 0.72), (0.5, 0.1, -0.1), (0.4, 0.3, -0.1)),
+    Pose(0.45, STANDING, (0.25, -0.1, 0.95), _BEHIND, _AHEAD),
+    Pose(0.7, STANDING, (0.25, -0.1, 0.9), _SWINGING, _AHEAD),
+    Pose(0.1, STANDING, (0.2, -0.1, 0.88), _CLOSING, _CLOSING),
 )
 SALCHOW = (
-    Pose(0.25, (-0.5, 0.15, 0.75), STANDING, _BEHIND, _AHEAD),
-    Pose(0.5, (-0.1, 0.55, 0.8), STANDING, _WIDE, _AHEAD),
-    Pose(0.05, (0.35, -0.05, 0.68), STANDING, (0.6, 0.1, -0.1), (0.4, 0.3, -0.1)),
+    Pose(0.45, (-0.55, 0.15, 0.7), STANDING, _BEHIND, _AHEAD),
+    Pose(0.7, (-0.1, 0.55, 0.85), STANDING, _WIDE, _AHEAD),
+    Pose(0.1, (0.25, -0.05, 0.85), STANDING, _CLOSING, _CLOSING),
 )
 TAKEOFFS = (AXEL, TOE_JUMP, tuple(pose.mirrored() for pose in TOE_JUMP), LOOP, SALCHOW)
+ARM_SWING = (_SWINGING, _SWINGING)
 
-TIGHT = Pose(0.0, (0, -0.08, 1.06), (0.06, -0.12, 0.98), _FOLDED, _FOLDED)
-OPEN = Pose(0.1, (0, 0.05, 1.02), (0.2, 0.1, 0.65), (0.5, 0.3, -0.3), (0.5, 0.3, -0.3))
-TOUCHDOWN = Pose(0.15, STANDING, (0.2, -0.05, 0.78), (0.4, 0.15, -0.3), (0.4, 0.15, -0.3))
-ABSORBING = Pose(0.6, (0.05, 0, 1.12), (0.1, 0.4, 0.55), (0.4, 0.75, -0.2), (0.5, 0.6, -0.2))
-CHECKED = Pose(0.5, (0.05, 0, 1.12), (-0.8, 0.25, 0.5), _WIDE, _WIDE)
+TIGHT = Pose(0.0, (0, -0.08, 1.07), (0.06, -0.12, 1.02), _FOLDED, _FOLDED)
+OPEN = Pose(0.1, (0, 0.05, 1.04), (0.15, 0.1, 0.75), (0.5, 0.3, -0.3), (0.5, 0.3, -0.3))
+TOUCHDOWN = Pose(0.2, STANDING, (0.17, -0.08, 0.92), (0.35, 0.05, -0.4), (0.35, 0.05, -0.4))
+ABSORBING = Pose(0.75, (0.05, 0, 1.12), (0.2, 0.2, 0.68), (0.3, 0.6, -0.6), (0.4, 0.5, -0.55))
+CHECKED = Pose(0.6, (0.05, 0, 1.12), (-0.7, 0.3, 0.55), _WIDE, _WIDE)
 HAND_DOWN = Pose(1.5, (0.1, 0, 1.12), (-0.5, 0.4, 0.6), (0.2, 0.2, -0.97), (0.3, 0.5, -0.7))
 
 
 def with_arms(pose: Pose, arms: tuple[Place, Place]) -> Pose:
     return pose._replace(right_hand=arms[0], left_hand=arms[1])
+
+
+def blended(one: Pose, other: Pose, share: float) -> Pose:
+    """That share of the way from one to the other."""
+    bow, *places = (1 - share) * one.row() + share * other.row()
+    return Pose(bow, *((x, y, z) for x, y, z in np.reshape(places, (4, 3))))
