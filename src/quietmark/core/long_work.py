@@ -1,4 +1,4 @@
-"""What a long analysis may use of whoever runs it: a way to show progress, and a place to keep work."""
+"""What whoever runs a long analysis lends it: a way to show progress, and a place to keep work."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

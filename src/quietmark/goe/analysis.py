@@ -209,8 +209,8 @@ def _clip_notes(
         notes.append(Remark(text, ["slow_motion"]))
     if any((jump.air_time_s or 0) > UNUSUAL_AIR_S for jump in answer.jumps):
         text = (
-            f"Over {UNUSUAL_AIR_S:g} s is longer in the air than a quadruple jump. Check the marks, "
-            "and give --slow-motion if the clip is slowed down."
+            f"Over {UNUSUAL_AIR_S:g} s is longer in the air than a quadruple jump. Check the "
+            "marks, and give --slow-motion if the clip is slowed down."
         )
         notes.append(Remark(text, ["slow_motion"]))
     if found.takes and found.seen_share < _MOSTLY_SEEN:

@@ -96,7 +96,8 @@ def grade_jump(
             measures(rates_hz),
         )
     else:
-        takeoff_s, window = look(model, clip, takeoff_s, slow_motion, seen and seen.skeletons)
+        skeletons = seen.skeletons if seen else None
+        takeoff_s, window = look(model, clip, takeoff_s, slow_motion, skeletons)
         opinion = judge(model, clip, takeoff_s, window, slow_motion, kinematics)
         inputs = measures(rates_hz, window.scene[None])
     low, high = prediction.interval(model, opinion.graded)

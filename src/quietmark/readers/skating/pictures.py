@@ -40,7 +40,7 @@ class Picture:
         self.clip, self.number, self.time_s = clip, number, float(clip.time_s[number])
         self._is_full_range = frame.format.name == "yuvj420p" or frame.color_range == _FULL_RANGE
         self._planes = [
-            Image.frombuffer("L", (each.width, each.height), each, "raw", "L", each.line_size, 1)
+            Image.frombuffer("L", (each.width, each.height), each, "raw", "L", each.line_size, 1)  # type: ignore[arg-type]
             for each in frame.planes
         ]
         self._to_stored = _display_to_stored(clip, frame.width, frame.height)

@@ -137,7 +137,7 @@ def read_frames(clip: Clip, time_s: np.ndarray, longest_px: int) -> np.ndarray:
 def decode_frames(clip: Clip, numbers: np.ndarray) -> Iterator[tuple[int, av.VideoFrame]]:
     """Each of these frames, in rising order. It skips ahead where a key frame lies between two."""
     key_before = clip.key_stamps.searchsorted(clip.stamps[numbers], "right")
-    leaps = np.flatnonzero(np.diff(key_before) > 2) + 1 if clip.stamped else []
+    leaps = np.flatnonzero((np.diff(key_before) > 2) & clip.stamped) + 1
     for run in np.split(numbers, leaps) if len(numbers) else []:
         yield from _decode_run(clip, run)
 

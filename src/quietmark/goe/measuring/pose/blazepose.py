@@ -52,7 +52,7 @@ def estimate_pose(model: Predictor, picture: Picture, square: Square) -> Pose:
         np.column_stack([xy_px[:POINTS], depth_px]),
         _sigmoid(found[:POINTS, 3]),
         float(presence[0, 0]),
-        Square(*xy_px[_MIDDLE].tolist(), side_px, lean_rad),
+        Square(float(xy_px[_MIDDLE, 0]), float(xy_px[_MIDDLE, 1]), side_px, lean_rad),
         _colours(cut, places),
     )
 

@@ -114,7 +114,8 @@ def likely_places(frame: Frame, moved: np.ndarray | None, count: int) -> Iterato
             row, column = divmod(at, len(x))
             found.append((score.flat[at] * height**0.4, x[column], y[row, 0], height))
 
-    scale, chosen = frame.px_per_cell, []
+    scale = frame.px_per_cell
+    chosen: list[Square] = []
     for score, x_cell, y_cell, height in sorted(found, reverse=True):
         square = Square(scale * x_cell, scale * y_cell, scale * height * _SQUARE_PER_HEIGHT)
         if score <= 0 or len(chosen) == count - 1:
