@@ -21,12 +21,13 @@ from quietmark.core.examples import Examples
 from quietmark.core.model import Card, Model
 from quietmark.core.recording import Recording
 from quietmark.core.task import Candidate, Context, columns_of
+from quietmark.core.training.source_model import SourceModel
 from quietmark.goe.simulation.jumps import simulate
 from quietmark.goe.training.data import DATA
 from quietmark.goe.training.task import TASK
 from quietmark.lab.job import Job
 from quietmark.lab.training.cross_validation import CachedCrossValidator, with_predictions
-from quietmark.lab.training.onnx_export import SourceModel, export
+from quietmark.lab.training.onnx_export import export
 from quietmark.lab.training.scoring import bootstrap
 from quietmark.workspace import Workspace
 

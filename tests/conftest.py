@@ -8,7 +8,7 @@ from filelock import FileLock
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
-import quietmark  # noqa: F401  (turns the libraries' usage reports off)
+from quietmark.goe.training.pose_weights import FOLDER_VARIABLE, weights_file
 from tests import offline
 from tests.compose import DOT_ENV, from_compose
 from tests.workbench import Workbench, free_port, install_darts, skip_unless_in_ci
@@ -47,7 +47,15 @@ def built_once(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def smoke(built_once):
+def pose_weights():
+    """Their folder. They are downloaded once for each machine."""
+    if (path := weights_file()) is None:
+        skip_unless_in_ci("the pose network's weights could not be downloaded")
+    return path.parent
+
+
+@pytest.fixture(scope="session")
+def smoke(built_once, pose_weights):
     """A workspace whose whole pipeline has run under the smoke profile. Tests only read it."""
     if reused := os.environ.get("QUIETMARK_TEST_WORKSPACE"):
         return Workbench.at(Path(reused))
@@ -59,7 +67,10 @@ def smoke(built_once):
         workbench.commit()
         command = offline.watched(folder / "network.log") if offline.is_possible() else []
         behind_a_proxy = Workbench(
-            workbench.root, workbench.environment | offline.surroundings(folder)
+            workbench.root,
+            workbench.environment
+            | offline.surroundings(folder)
+            | {FOLDER_VARIABLE: str(pose_weights)},
         )
         (folder / "repro.log").write_text(behind_a_proxy.run(*command, "dvc", "repro"))
 

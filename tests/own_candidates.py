@@ -7,10 +7,11 @@ import yaml
 
 from quietmark.core.model import Card, Model
 from quietmark.core.task import Context
+from quietmark.core.training.source_model import SourceModel
 from quietmark.lab.job import Job
 from quietmark.lab.scaffold import default_params
 from quietmark.lab.training.cross_validation import with_predictions
-from quietmark.lab.training.onnx_export import PARITY_TOLERANCE, SourceModel, export
+from quietmark.lab.training.onnx_export import PARITY_TOLERANCE, export
 from quietmark.lab.training.workspace_candidates import workspace_candidates
 from quietmark.workspace import Workspace
 from tests.workbench import CHECKOUT

@@ -8,6 +8,7 @@ from sklearn.linear_model import Ridge
 
 from quietmark import api
 from quietmark.core.examples import Examples
+from quietmark.core.training.source_model import SourceModel
 from quietmark.goe.measuring import prediction
 from quietmark.goe.measuring.grades import KINEMATICS
 from quietmark.goe.measuring.picture_sampling import Sampling, moments_s
@@ -20,7 +21,6 @@ from quietmark.goe.training.gaze_targets import NOT_WATCHED, heat_maps
 from quietmark.goe.training.guards import calibrated
 from quietmark.goe.training.metrics import conformal_bound
 from quietmark.goe.training.task import TASK
-from quietmark.lab.training.onnx_export import SourceModel
 from tests.own_candidates import NETWORK, shipped_own
 
 

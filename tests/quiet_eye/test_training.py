@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from quietmark.core.training.source_model import SourceModel
 from quietmark.errors import Refusal
-from quietmark.lab.training.onnx_export import SourceModel
 from quietmark.quiet_eye.analysis import analyse
 from quietmark.quiet_eye.options import AddOptions
 from quietmark.quiet_eye.paper.tables import holm, paired_tests

@@ -6,8 +6,8 @@ from onnxruntime import InferenceSession
 from quietmark import api
 from quietmark.core.examples import Examples
 from quietmark.core.task import columns_of
+from quietmark.core.training.source_model import SourceModel
 from quietmark.errors import Refusal
-from quietmark.lab.training.onnx_export import SourceModel
 from quietmark.shot.measuring import features
 from quietmark.shot.options import AddOptions
 from quietmark.shot.paper.tables import outlier_kinds, paper_tables

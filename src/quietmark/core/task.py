@@ -24,7 +24,7 @@ import pandas as pd
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from quietmark.core.examples import Examples
-from quietmark.core.model import Predictor, Score, Source
+from quietmark.core.model import Model, Predictor, Score, Source
 from quietmark.core.recording import Draft, Recording
 from quietmark.core.settings import Strict
 
@@ -204,6 +204,8 @@ class CandidateContract:
     fit: Callable[[Learner, Examples, Context], Fit]
     # The task's own candidates' names, which a workspace may not give to its.
     taken_names: tuple[str, ...]
+    # Those whose models answer another question, and so take no workspace's candidate.
+    closed_domains: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -226,6 +228,12 @@ class DataPreparation(Protocol):
     @abstractmethod
     def drafts(self, files: Sequence[Path], options: Any) -> list[Draft]:
         """Read a user's files and labels for `quietmark add`, or raise a `Refusal`."""
+
+    def drafts_with(
+        self, champions: Callable[[], Mapping[str, Model]], files: Sequence[Path], options: Any
+    ) -> list[Draft]:
+        """`drafts`, for a sport whose champions can supply what a user leaves out."""
+        return self.drafts(files, options)
 
     @abstractmethod
     def summarise(self, recording: Recording) -> dict[str, float]:
@@ -282,6 +290,10 @@ class Task(Protocol):
     ) -> tuple[Mapping[str, Any], list[str]]:
         """The winner's final settings and its card's notes, given its out-of-fold table."""
         return fit.settings, []
+
+    def companions(self, settings: Any, context: Context) -> Fit:
+        """Networks and settings that ship with any winner, and that no example has shaped."""
+        return Fit({}, {})
 
 
 # Figures of the winner's out-of-fold table, whose rows are those of the examples.

@@ -11,20 +11,26 @@ from quietmark.core.long_work import tell_progress
 from quietmark.core.model import Model, Predictor, model_name
 from quietmark.errors import Refusal
 from quietmark.goe.measuring.coach_notes import CoachNote
-from quietmark.goe.measuring.flight import mark_error_s, measure_flight
+from quietmark.goe.measuring.flight import UNUSUAL_AIR_S, mark_error_s, measure_flight
 from quietmark.goe.measuring.grades import FINDER_DOMAIN
-from quietmark.goe.measuring.jumps.finding import find_jumps, likely_spans
+from quietmark.goe.measuring.jumps.finding import (
+    MARGIN_AFTER_S,
+    MARGIN_BEFORE_S,
+    SLOW_MOTIONS,
+    find_jumps,
+    likely_spans,
+)
 from quietmark.goe.measuring.jumps.jump import Jump
 from quietmark.goe.measuring.jumps.measuring import measure_jump
 from quietmark.goe.measuring.pose.blazepose import NETWORK
 from quietmark.goe.measuring.pose.kept_takes import keep_takes, kept_takes
-from quietmark.goe.measuring.pose.tracking import Pointing, look_closely, track
-from quietmark.goe.measuring.skeletons import HIPS, Skeletons
+from quietmark.goe.measuring.pose.tracking import Pointing, look_closely, pointing_at, track
+from quietmark.goe.measuring.scanning import AFTER_S, BEFORE_S
+from quietmark.goe.measuring.skeletons import Skeletons
 from quietmark.readers.skating.video import Clip
 
 LONGEST_S = 3700  # of a clip that is searched: an hour, and some slack
-# Of a jump's skeletons, in its own air times: what is kept before take-off and after landing.
-_BEFORE, _AFTER = 5.0, 5.0
+_MID_FLIGHT_S = 0.15
 # A single mark belongs to a found jump that is within this share of its air time.
 _NEAR = 0.6
 _QUICK_PASS_SHARE = 0.85
@@ -75,7 +81,7 @@ def search(
 def jumps_in(found: Search, notes: Sequence[CoachNote]) -> tuple[list[SeenJump], list[CoachNote]]:
     """In order of time, and the notes that belong to no jump. Of two notes, the later counts."""
     jumps = [
-        SeenJump(jump, _around(take, jump.takeoff_s, jump.landing_s))
+        SeenJump(jump, _around(take, jump, found.slow_motion))
         for take in found.takes
         if found.model
         for jump in find_jumps(found.model, take, found.slow_motion)
@@ -95,19 +101,20 @@ def jumps_in(found: Search, notes: Sequence[CoachNote]) -> tuple[list[SeenJump],
     return sorted(jumps, key=lambda each: each.jump.takeoff_s), unmatched
 
 
-def skeletons_near(
-    model: Predictor,
-    clip: Clip,
-    span_s: tuple[float, float],
-    moment_s: float,
-    slow_motion: float,
-    pointing: Pointing | None = None,
+def skeletons_around(
+    model: Predictor, clip: Clip, takeoff_s: float, slow_motion: float, pointing: Pointing | None
 ) -> Skeletons | None:
-    """At every frame of a span, of whoever is followed at that moment of it."""
-    for take in track(model, clip, span_s, slow_motion, pointing, lambda share: None):
-        if take.span_s[0] <= moment_s <= take.span_s[1]:
-            look_closely(model, take, [span_s], slow_motion)
-            return take.skeletons()
+    """Of whoever is followed at a known take-off, as closely as a search would see its jump."""
+    span_s = (takeoff_s - BEFORE_S * slow_motion, takeoff_s + AFTER_S * slow_motion)
+    close_s = (
+        takeoff_s - MARGIN_BEFORE_S * slow_motion,
+        takeoff_s + (UNUSUAL_AIR_S + MARGIN_AFTER_S) * slow_motion,
+    )
+    with contextlib.suppress(Refusal):  # nobody could be made out at the place
+        for take in track(model, clip, span_s, slow_motion, pointing, lambda share: None):
+            if take.span_s[0] <= takeoff_s + _MID_FLIGHT_S * slow_motion <= take.span_s[1]:
+                look_closely(model, take, [close_s], slow_motion)
+                return take.skeletons()
     return None
 
 
@@ -164,19 +171,14 @@ def _tracked_anew(found: Search, takeoff_s: float, landing_s: float) -> Skeleton
     """Where the finder saw no jump, only some frames were looked at."""
     if found.model is None:
         return None
-    clip, air_s, middle_s = found.clip, landing_s - takeoff_s, (takeoff_s + landing_s) / 2
-    span_s = (takeoff_s - min(_BEFORE * air_s, 10), landing_s + min(_AFTER * air_s, 10))
-    same_skater = None
-    for take in found.takes:
-        known = take.between(takeoff_s - air_s, takeoff_s)
-        for row in np.flatnonzero(np.isfinite(known.points_px[:, 0, 0]))[:1]:
-            x, y = known.points_px[row, HIPS, :2].mean(axis=0) / [clip.width_px, clip.height_px]
-            same_skater = Pointing(float(known.time_s[row]), float(x), float(y))
-    with contextlib.suppress(Refusal):  # nobody could be made out there
-        return skeletons_near(
-            found.model, clip, span_s, middle_s, found.slow_motion or 1, same_skater
-        )
-    return None
+    air_s = landing_s - takeoff_s
+    # An unstated slow motion shows in the marks.
+    pace = found.slow_motion or min(max(1, air_s / UNUSUAL_AIR_S), SLOW_MOTIONS[-1])
+    before = (take.between(takeoff_s - air_s, takeoff_s) for take in found.takes)
+    same_skater = next(
+        filter(None, (pointing_at(each, takeoff_s - air_s) for each in before)), None
+    )
+    return skeletons_around(found.model, found.clip, takeoff_s, pace, same_skater)
 
 
 def _from_marks_alone(found: Search, takeoff_s: float, landing_s: float) -> Jump:
@@ -202,6 +204,7 @@ def _from_marks_alone(found: Search, takeoff_s: float, landing_s: float) -> Jump
     return jump
 
 
-def _around(take: Skeletons, takeoff_s: float, landing_s: float) -> Skeletons:
-    air_s = landing_s - takeoff_s
-    return take.between(takeoff_s - _BEFORE * air_s, landing_s + _AFTER * air_s)
+def _around(take: Skeletons, jump: Jump, slow_motion: float | None) -> Skeletons:
+    """The window that a model of the grade reads."""
+    pace = slow_motion or (jump.apparent_slow_motion if jump.playback == "slowed" else None) or 1
+    return take.between(jump.takeoff_s - BEFORE_S * pace, jump.takeoff_s + AFTER_S * pace)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from quietmark.core.examples import Examples
 from quietmark.core.task import Candidate, Context, CrossValidator, Exhibit, Trial
-from quietmark.goe.measuring.grades import JUDGE_RMSE
+from quietmark.goe.measuring.grades import FINDER_DOMAIN, JUDGE_RMSE
 from quietmark.goe.training.candidates import Fitter, Variant, fit_constant, fit_vgg
 from quietmark.goe.training.metrics import errors
 from quietmark.goe.training.settings import TrainSettings
@@ -41,6 +41,8 @@ def paper_tables(
     settings: TrainSettings,
     context: Context,
 ) -> list[Exhibit]:
+    if context.domain == FINDER_DOMAIN:
+        return []
     watched = np.isfinite(examples.arrays["viewers"][:, :, 0]).any(axis=1)
     rows = [_row(name, trial.table, validator) for name, trial in trials.items()]
     exhibits = [

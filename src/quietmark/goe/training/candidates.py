@@ -1,4 +1,4 @@
-"""The contest: two baselines, two frozen backbones, and the paper's network."""
+"""The contest: two baselines, the skater's pose, two frozen backbones, and the paper's network."""
 
 import logging
 from collections.abc import Callable, Mapping
@@ -9,9 +9,9 @@ from typing import Any, Literal
 import numpy as np
 
 from quietmark.core.examples import Examples
-from quietmark.core.task import Candidate, Fit
+from quietmark.core.task import Candidate, Context, Fit
 from quietmark.goe.measuring.grades import KINEMATICS
-from quietmark.goe.training import backbones, pretrained
+from quietmark.goe.training import backbones, pose_weights, pretrained
 from quietmark.goe.training.examples import sampling_of
 from quietmark.goe.training.frozen_backbone import (
     LEAST_WITH_KINEMATICS,
@@ -19,6 +19,7 @@ from quietmark.goe.training.frozen_backbone import (
     with_kinematics,
 )
 from quietmark.goe.training.guards import with_guards
+from quietmark.goe.training.pose_candidate import fit_pose
 from quietmark.goe.training.settings import TrainSettings, VggSettings
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ class Variant:
     attention: bool = True
 
 
-def candidates(settings: TrainSettings, seed: int) -> list[Candidate]:
+def candidates(settings: TrainSettings, context: Context) -> list[Candidate]:
     fitters: dict[str, Fitter] = {"constant": fit_constant, "kinematics": fit_kinematics}
     baselines = list(fitters)
     if "edges" in settings.contenders:
@@ -44,13 +45,16 @@ def candidates(settings: TrainSettings, seed: int) -> list[Candidate]:
     if "resnet18" in settings.contenders and (path := pretrained.weights_file(pretrained.RESNET18)):
         fitters["resnet18"] = FrozenContender(partial(backbones.resnet18, path)).fit
     if "gaze-vgg" in settings.contenders and "gaze-vgg" not in _unavailable(settings):
-        fitters["gaze-vgg"] = partial(fit_vgg, Variant(), settings.vgg, seed)
+        fitters["gaze-vgg"] = partial(fit_vgg, Variant(), settings.vgg, context.seed)
     for note in left_out(settings):
         log.warning(note)
-    return [
+    entered = [
         Candidate(name, partial(_guarded, fitter), baseline=name in baselines)
         for name, fitter in fitters.items()
     ]
+    if context.source == "real" and pose_weights.weights_file():
+        entered.append(Candidate("pose", partial(fit_pose, settings, context)))
+    return entered
 
 
 def left_out(settings: TrainSettings) -> list[str]:

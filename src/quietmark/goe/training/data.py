@@ -15,6 +15,7 @@ from quietmark.core.task import (
 from quietmark.core.training.signature import exact_signature, signal_signature
 from quietmark.gaze.viewings import read_viewings
 from quietmark.goe.measuring import scanning
+from quietmark.goe.measuring.grades import FINDER_DOMAIN
 from quietmark.goe.options import AddOptions
 from quietmark.goe.training import examples as clip_examples
 from quietmark.goe.training import labels
@@ -67,7 +68,12 @@ class GoeData(DataPreparation):
     checks = CHECKS
 
     def drafts(self, files: Sequence[Path], options: AddOptions) -> list[Draft]:
-        return labels.drafts(files, options)
+        return labels.drafts(files, options, dict)
+
+    def drafts_with(
+        self, champions: labels.Champions, files: Sequence[Path], options: AddOptions
+    ) -> list[Draft]:
+        return labels.drafts(files, options, champions)
 
     def summarise(self, recording: Recording) -> dict[str, float]:
         if recording.kind == "gaze":
@@ -83,7 +89,8 @@ class GoeData(DataPreparation):
         return {
             "examples": 1,
             "signature": exact_signature(after - before),
-            "goe": float(details["goe"]),
+            # A clip for the jump finder has no grade to be out of range.
+            "goe": 0.0 if recording.about.domain == FINDER_DOMAIN else float(details["goe"]),
             "rate_hz": clip.rate_hz * slow_motion,
             "shorter_side_px": min(clip.width_px, clip.height_px),
             "movement": float(np.abs(after - before).mean()),
@@ -92,9 +99,7 @@ class GoeData(DataPreparation):
     def preprocess(self, recording: Recording) -> dict[str, np.ndarray]:
         if recording.kind == "gaze":
             return {}  # it is placed on its clips' pixels, and so read with them
-        clip, details = read_clip(recording.files[0]), recording.about.details
-        timing = float(details["takeoff_s"]), float(details.get("slow_motion", 1))
-        return scanning.scan_window(clip, *timing).arrays()
+        return clip_examples.prepare(recording)
 
     def features(
         self,

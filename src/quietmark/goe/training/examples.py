@@ -1,4 +1,4 @@
-"""A clip's example: its pictures, the viewers' gaze on them, and its labels."""
+"""A clip's example: its pictures, the viewers' gaze on them, its skeletons, and its labels."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,9 +11,10 @@ from quietmark.core.recording import Recording
 from quietmark.core.settings import Strict
 from quietmark.core.task import Columns
 from quietmark.gaze.viewings import Viewing, read_viewings
-from quietmark.goe.measuring.grades import KINEMATICS
+from quietmark.goe.measuring.grades import FINDER_DOMAIN, KINEMATICS
 from quietmark.goe.measuring.picture_sampling import Sampling, boxes_of, moments_s, pictures
-from quietmark.goe.measuring.scanning import Scan
+from quietmark.goe.measuring.scanning import Scan, scan_window
+from quietmark.goe.training import skeleton_rows
 from quietmark.readers.skating.video import Clip, read_clip
 
 
@@ -28,8 +29,50 @@ def build(
     clips = {name: each for name, each in recordings.items() if each.kind == "video"}
     watched = _viewings_by_clip(recordings, clips)
     seats = max([1, *map(len, watched.values())])
+    prepared = {name: _caught_up(each, load(name)) for name, each in clips.items()}
+    longest = max(len(arrays.get("skeletons", ())) for arrays in prepared.values())
     for name, recording in clips.items():
-        yield name, _example(recording, Scan.of_arrays(load(name)), watched[name], seats, settings)
+        clip, arrays = read_clip(recording.files[0]), prepared[name]
+        example = Examples(pd.DataFrame([_timing(recording, clip)]), {})
+        if recording.about.domain != FINDER_DOMAIN:
+            example = _graded(
+                recording, clip, Scan.of_arrays(arrays), watched[name], seats, settings
+            )
+        if recording.about.source == "real":
+            rows = np.full((1, max(longest, 1), skeleton_rows.COLUMNS), np.nan, np.float32)
+            if "skeletons" in arrays:
+                rows[0, : len(arrays["skeletons"])] = arrays["skeletons"]
+            example = Examples(example.index, {**example.arrays, "skeletons": rows})
+        yield name, example
+
+
+def prepare(recording: Recording) -> dict[str, np.ndarray]:
+    """The slow look at one clip: the skater's skeletons, and their outline in the square."""
+    clip, details = read_clip(recording.files[0]), recording.about.details
+    timing = float(details["takeoff_s"]), float(details.get("slow_motion", 1))
+    arrays, skeletons = {}, None
+    if skeleton_rows.can_follow(recording):
+        skeletons = skeleton_rows.follow(recording, clip)
+        arrays["skeletons"] = skeleton_rows.rows_of(skeletons, *timing)
+    if recording.about.domain != FINDER_DOMAIN:
+        arrays |= scan_window(clip, *timing, skeletons).arrays()
+    return arrays
+
+
+def _caught_up(recording: Recording, arrays: Columns) -> Columns:
+    """For a clip that was prepared before the pose network's weights could be had."""
+    is_behind = "skeletons" not in arrays and skeleton_rows.can_follow(recording)
+    return prepare(recording) if is_behind else arrays
+
+
+def _timing(recording: Recording, clip: Clip) -> dict[str, float]:
+    details = recording.about.details
+    takeoff_s, slow_motion = float(details["takeoff_s"]), float(details.get("slow_motion", 1))
+    return {
+        "time_s": takeoff_s,
+        "air_time_s": (float(details.get("landing_s", np.nan)) - takeoff_s) / slow_motion,
+        "rate_hz": clip.rate_hz * slow_motion,
+    }
 
 
 def _viewings_by_clip(
@@ -48,14 +91,15 @@ def _viewings_by_clip(
     return watched
 
 
-def _example(
+def _graded(
     recording: Recording,
+    clip: Clip,
     scan: Scan,
     viewings: Sequence[tuple[str, Viewing]],
     seats: int,
     settings: FeatureSettings,
 ) -> Examples:
-    details, clip = recording.about.details, read_clip(recording.files[0])
+    details = recording.about.details
     takeoff_s, slow_motion = float(details["takeoff_s"]), float(details.get("slow_motion", 1))
     # For each seat: whether its viewer is a judge, and their mark. NaN for an empty seat.
     seated = np.full((seats, 2), np.nan, np.float32)
@@ -74,13 +118,12 @@ def _example(
         arrays[f"{name}_sampling"] = np.array([sampling.focus, sampling.follow])
     marks = recording.labels("marks")
     row = {
-        "time_s": takeoff_s,
+        **_timing(recording, clip),
         "goe": float(details["goe"]),
         "lowest_mark": float(
             pd.read_csv(marks)["mark"].min() if marks.exists() else details["goe"]
         ),
         **{name: float(details.get(name, np.nan)) for name in KINEMATICS},
-        "rate_hz": clip.rate_hz * slow_motion,
     }
     return Examples(pd.DataFrame([row]), {name: array[None] for name, array in arrays.items()})
 

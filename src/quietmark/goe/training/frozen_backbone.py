@@ -17,8 +17,8 @@ from quietmark.goe.measuring.picture_sampling import Sampling
 from quietmark.goe.measuring.prediction import OUTLINE_FEATURES, describe
 from quietmark.goe.training.examples import sampling_of
 from quietmark.goe.training.gaze_targets import NOT_WATCHED, heat_maps
+from quietmark.goe.training.ridge import ridge
 
-_PENALTIES = 10.0 ** np.arange(-1.5, 2.1, 0.5)
 _BACKBONE_SHARES = (0.2, 0.5, 0.9)  # beside the outline
 # Neighbouring pictures share weights, as no two jumps keep the same time.
 _SMOOTHING_PICTURES = 1.5
@@ -94,7 +94,7 @@ def _fit_moments(
     sizes = products.trace(axis1=1, axis2=2) + 1e-6
     mixes = [np.array([1 - share, share]) * len(grades) / sizes for share in _BACKBONE_SHARES]
     mix, duals, unseen = min(
-        ((mix, *_ridge(np.tensordot(mix, products, 1), grades, groups)) for mix in mixes),
+        ((mix, *ridge(np.tensordot(mix, products, 1), grades, groups)) for mix in mixes),
         key=lambda trial: np.sum((trial[2] - grades) ** 2),
     )
     weights = [gain * np.tensordot(duals, part, 1) for gain, part in zip(mix, parts, strict=True)]
@@ -116,7 +116,7 @@ def with_kinematics(fit: Fit, examples: Examples, from_video: np.ndarray | None)
     centre, spread = inputs.mean(axis=0), inputs.std(axis=0) + 1e-3
     standard = (inputs - centre) / spread
     groups = examples.index["group"].to_numpy()[known]
-    weights = _ridge(standard @ standard.T, missed, groups)[0] @ standard / spread
+    weights = ridge(standard @ standard.T, missed, groups)[0] @ standard / spread
     network = affine((weights + np.eye(4)[0])[:, None], missed.mean() - centre @ weights)
     settings["kinematics"] = centre[1:].tolist(), spread[1:].tolist()
     return Fit({**fit.networks, "kinematics": network}, settings)
@@ -149,29 +149,6 @@ def fit_gaze(
     weights = np.linalg.solve(products[:size, :size] + penalty * np.eye(size), products[:size, -1])
     prior = (means[:, -1] - means[:, :-1] @ weights).reshape(sums.shape[:2])
     return affine(weights[:, None], 0.0), prior.round(4).tolist()
-
-
-def _ridge(
-    products: np.ndarray, targets: np.ndarray, groups: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Weights for centred rows, and each target as predicted with its group left out.
-
-    The penalty is the one that does best on left-out groups, which takes no refitting.
-    """
-    unit = np.trace(products) / len(targets) + 1e-9
-    members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-    if len(members) == 1:
-        members = list(np.arange(len(targets))[:, None])
-    # The large constant stands for an intercept that is not penalised.
-    values, vectors = np.linalg.eigh(products.astype(float) / unit + 1e3)
-    tried = []
-    for penalty in _PENALTIES:
-        inverse = vectors / (values + penalty) @ vectors.T
-        duals, missed = inverse @ targets, np.empty(len(targets))
-        for rows in members:
-            missed[rows] = np.linalg.solve(inverse[np.ix_(rows, rows)], duals[rows])
-        tried.append((float(missed @ missed), duals / unit, targets - missed))
-    return min(tried, key=lambda trial: trial[0])[1:]
 
 
 def _moments(centre: np.ndarray, weights: np.ndarray) -> onnx.ModelProto:

@@ -29,11 +29,13 @@ FOUND_WITHIN_S = 0.15
 def with_guards(fit: Fit, examples: Examples) -> Fit:
     scene = examples.arrays["scene"].astype(float)
     inputs = measures(examples.index["rate_hz"].to_numpy(), scene)
-    settings = {
+    settings: dict[str, Any] = {
         "scene_mean": scene.mean(axis=0).round(5).tolist(),
         "scene_sd": (scene.std(axis=0) + _LEAST_SCENE_SD).round(5).tolist(),
         "training_ranges": training_ranges(inputs, 2),
     }
+    if "skeletons" in examples.arrays and np.isfinite(examples.arrays["skeletons"]).any():
+        settings["squares"] = "pose"
     networks = {**fit.networks, "takeoff": _fit_finder(examples.arrays["outlines"])}
     return Fit(networks, {**fit.settings, **settings}, fit.curves)
 
@@ -49,16 +51,17 @@ def calibrated(settings: Mapping[str, Any], held_out: pd.DataFrame) -> dict[str,
         bound = conformal_bound(values.to_numpy(), _ACCEPTED)
         return float(values.max() if bound is None else bound)
 
-    least = -utmost(-held_out["jump_evidence"])
-    found = held_out["takeoff_error_s"].abs() <= FOUND_WITHIN_S
     final = {
         **settings,
         "reach": reach("predicted", held_out[held_out["uses_kinematics"]]),
         "reach_from_video": reach("predicted_from_video", held_out),
         "novelty_limit": round(_NOVELTY_MARGIN * utmost(held_out["novelty"]), 4),
-        "least_evidence": round(least - (1 - _EVIDENCE_MARGIN) * abs(least), 4),
-        "finds_takeoff": bool(found.mean() >= 0.9),
     }
+    if "jump_evidence" in held_out:  # a model of the pose reads no outlines
+        least = -utmost(-held_out["jump_evidence"])
+        found = held_out["takeoff_error_s"].abs() <= FOUND_WITHIN_S
+        final["least_evidence"] = round(least - (1 - _EVIDENCE_MARGIN) * abs(least), 4)
+        final["finds_takeoff"] = bool(found.mean() >= 0.9)
     if final["reach"] == _WHOLE_SCALE:
         final.pop("kinematics", None)  # too few held-out jumps had them to say how far they help
     return final

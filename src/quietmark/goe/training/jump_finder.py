@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from quietmark.core.training.keras_fitting import Trainer, seed_keras
+from quietmark.core.training.keras_fitting import Trainer, seeded
 from quietmark.core.training.keras_import import keras, layers, ops
 from quietmark.goe.measuring.jumps import network
 from quietmark.goe.measuring.jumps.signals import CHANNELS
@@ -74,8 +74,7 @@ def _pretrained(steps: int, seed: int, cache: Path) -> Weights:
         with np.load(path) as kept:
             return [kept[name] for name in kept.files]
     batches = _simulated_batches(steps, np.random.default_rng(seed))
-    seed_keras(seed)
-    start = _build(WINDOW_STEPS).get_weights()
+    start = seeded(_build(WINDOW_STEPS), seed).get_weights()
     weights = _train(start, lambda: batches.draw(_BATCH), steps, peak_rate=0.005)
     cache.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_suffix(f".{os.getpid()}.npz")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from quietmark.core.hashing import content_id
+from quietmark.core.model import Model
 from quietmark.core.recording import Detail, Draft
 from quietmark.errors import Refusal
 from quietmark.gaze.viewings import read_viewings_table
@@ -21,12 +22,15 @@ from quietmark.goe.measuring.flight import (
 )
 from quietmark.goe.measuring.grades import (
     DEFAULT_ELEMENT,
+    FINDER_DOMAIN,
     KINEMATICS,
     domain_of,
     jumps_in,
     panel_grade,
 )
+from quietmark.goe.measuring.pose.tracking import pointing_of
 from quietmark.goe.options import AddOptions
+from quietmark.goe.training.marking import found_marks
 from quietmark.readers.files import first_bytes, listed
 from quietmark.readers.gaze.reader import read_gaze
 from quietmark.readers.signals import HIGHEST_MARK, LOWEST_MARK
@@ -34,8 +38,10 @@ from quietmark.readers.skating.isu_protocol import Element, Programme, read_prot
 from quietmark.readers.skating.video import SUFFIXES, read_clip
 from quietmark.readers.tables.table import read_table
 
+Champions = Callable[[], Mapping[str, Model]]
 
-def drafts(files: Sequence[Path], options: AddOptions) -> list[Draft]:
+
+def drafts(files: Sequence[Path], options: AddOptions, champions: Champions) -> list[Draft]:
     if len(files) != 1:
         raise Refusal(
             "Each clip or gaze file has labels of its own. Add one at a time, or many with --from."
@@ -46,7 +52,7 @@ def drafts(files: Sequence[Path], options: AddOptions) -> list[Draft]:
         raise Refusal(
             f"{files[0].name} is not a clip. For a viewer's gaze, add --role judge or skater."
         )
-    return [_clip_draft(files[0], options)]
+    return [_clip_draft(files[0], options, champions)]
 
 
 def read_marks(path: Path) -> np.ndarray:
@@ -72,27 +78,34 @@ def read_marks(path: Path) -> np.ndarray:
     return marks.astype(int)
 
 
-def _clip_draft(path: Path, options: AddOptions) -> Draft:
+def _clip_draft(path: Path, options: AddOptions, champions: Champions) -> Draft:
     clip = read_clip(path)
-    if options.takeoff_s is None:
-        raise Refusal(f"{path.name} has no take-off. Give it in seconds with --takeoff-s.")
+    is_graded = options.goe is not None or options.labels is not None
+    if (options.goe is not None and options.labels) or (
+        not is_graded and options.takeoff_s is None
+    ):
+        raise Refusal(
+            f"{path.name} needs either --labels (the judges' marks, or an ISU protocol) or "
+            "--goe (the panel's grade), and not both. With --takeoff-s alone, it trains the jump "
+            "finder."
+        )
     check_marks(clip, options.takeoff_s, options.landing_s)
-    slow_motion = slow_motion_of(clip, options.slow_motion)
-    fault = missing_footage(clip, options.takeoff_s, slow_motion)
-    if options.landing_s is not None:
-        flight = measure_flight(clip, options.takeoff_s, options.landing_s, slow_motion)
+    pointing_of(options.skater_at, clip)
+    names = ("takeoff_s", "landing_s", "goe", "skater_at", *KINEMATICS)
+    details: dict[str, Detail] = options.model_dump(include=set(names), exclude_none=True)
+    if options.takeoff_s is None:
+        details |= found_marks(clip, options, champions())
+    takeoff_s, slow_motion = float(details["takeoff_s"]), slow_motion_of(clip, options.slow_motion)
+    fault = missing_footage(clip, takeoff_s, slow_motion) if is_graded else None
+    if "landing_s" in details:
+        flight = measure_flight(clip, takeoff_s, float(details["landing_s"]), slow_motion)
         fault = flight.objection or fault
     if fault:
         raise Refusal(f"{path.name}: {fault}")
-    if (options.goe is None) == (options.labels is None):
-        raise Refusal(
-            f"{path.name} needs either --labels (the judges' marks, or an ISU protocol) or "
-            "--goe (the panel's grade), and not both."
-        )
-    names = ("takeoff_s", "landing_s", "goe", *KINEMATICS)
-    details: dict[str, Detail] = options.model_dump(include=set(names), exclude_none=True)
     if slow_motion != 1:
         details["slow_motion"] = slow_motion
+    if not is_graded:
+        return Draft("video", FINDER_DOMAIN, [path], clip.simulated, {}, details)
     code, labels = options.element or DEFAULT_ELEMENT, {}
     if options.labels:
         if b"%PDF-" in first_bytes(options.labels, 1024):

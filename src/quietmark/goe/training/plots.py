@@ -16,6 +16,8 @@ _WORST_SHOWN, _PICTURES_SHOWN = 4, 10
 
 
 def winner_plots(held_out: pd.DataFrame, examples: Examples) -> list[Exhibit]:
+    if "goe" not in held_out:
+        return [_marks(held_out)]
     missed = (held_out["predicted"] - held_out["goe"]).to_numpy()
     figure, (grades, errors) = new_figure(columns=2, height_in=3.8)
     scale = np.array([LOWEST_MARK, HIGHEST_MARK])
@@ -42,6 +44,21 @@ def winner_plots(held_out: pd.DataFrame, examples: Examples) -> list[Exhibit]:
         _calibration(held_out),
         Exhibit("worst-jumps", "The largest errors. Check that the skater is in view.", strips),
     ]
+
+
+def _marks(held_out: pd.DataFrame) -> Exhibit:
+    figure, axes = new_figure(height_in=3.2)
+    errors_s = [held_out["found_takeoff_s"], held_out["found_landing_s"] - held_out["air_time_s"]]
+    axes.hist(
+        [1000 * each.dropna() for each in errors_s],
+        bins=np.arange(-310, 311, 20),
+        label=["take-off", "landing"],
+    )
+    axes.set(xlabel="The finder's mark less the label (ms)", ylabel="Jumps")
+    axes.legend()
+    return Exhibit(
+        "marks", "Held-out marks against the labels, for the jumps that were found.", figure
+    )
 
 
 def _calibration(held_out: pd.DataFrame) -> Exhibit:

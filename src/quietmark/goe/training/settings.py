@@ -30,3 +30,4 @@ class TrainSettings(ContestSettings):
     contenders: list[VideoModel]
     vgg: VggSettings
     paper_jumps: int = Field(ge=0)
+    finder_steps: int = Field(3000, ge=10)

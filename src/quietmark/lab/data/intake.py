@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -119,6 +120,7 @@ def _stage(job: Job, submissions: Sequence[Submission], root: Path) -> list[Reco
     abouts = [Recording.open(folder).about for folder in folders]
     spellings = {athlete_key(each.athlete): each.athlete for each in reversed(by_age(abouts))}
     now = datetime.datetime.now(datetime.UTC)
+    champions = cache(job.workspace.open_champions)
     staged: dict[str, Recording] = {}
     for submission in submissions:
         athlete = " ".join(submission.athlete.split())
@@ -126,7 +128,7 @@ def _stage(job: Job, submissions: Sequence[Submission], root: Path) -> list[Reco
             raise Refusal(f"{submission.files[0].name} has no athlete. Give one with --athlete.")
         athlete = spellings.setdefault(key, athlete)
         options = parse(job.sport.add_options, submission.options, f"{submission.files[0].name}: ")
-        for draft in job.data.drafts(submission.files, options):
+        for draft in job.data.drafts_with(champions, submission.files, options):
             if (draft_id := draft.id) in staged:
                 raise Refusal(
                     f"{draft.files[0].name} is the same recording as "

@@ -6,7 +6,7 @@ from typing import Any
 import mlflow
 import pandas as pd
 
-from quietmark.api import analyse
+from quietmark.core.run_analysis import analyse
 from quietmark.workspace import open_models
 
 

@@ -9,12 +9,13 @@ from typing import Any
 
 from quietmark.core.model import Card, Model
 from quietmark.core.task import Candidate, Fit
+from quietmark.core.training.source_model import SourceModel
 from quietmark.errors import Refusal
 from quietmark.lab.data.splits import SPLIT_WORDING, split_unit
 from quietmark.lab.training.contest import Contest, Standing
 from quietmark.lab.training.cross_validation import TrialLog, with_predictions
 from quietmark.lab.training.folds import clean_folds
-from quietmark.lab.training.onnx_export import PARITY_TOLERANCE, ExportError, SourceModel, export
+from quietmark.lab.training.onnx_export import PARITY_TOLERANCE, ExportError, export
 from quietmark.lab.training.workspace_candidates import workspace_candidates
 
 log = logging.getLogger(__name__)
@@ -94,6 +95,8 @@ class Training:
             if not standing.ships or _export_fault(standing):
                 continue
             fit, details = self._refit(standing, log_trial)
+            shared = self.task.companions(self.settings, self.context)
+            fit = Fit({**shared.networks, **fit.networks}, {**shared.settings, **fit.settings})
             card = self._card(self.candidates[standing.candidate]).model_copy(update=details)
             try:
                 card = export(self.task, fit, card, self.examples, self.contest.model_folder)

@@ -17,9 +17,10 @@ from quietmark.core.examples import Examples
 from quietmark.core.hashing import hash_values
 from quietmark.core.model import Card, Score
 from quietmark.core.task import Candidate, Fit, Fold, Task, Trial, columns_of
+from quietmark.core.training.source_model import SourceModel
 from quietmark.lab.files import replacing
 from quietmark.lab.training.folds import clean_folds
-from quietmark.lab.training.onnx_export import ExportError, SourceModel, export
+from quietmark.lab.training.onnx_export import ExportError, export
 from quietmark.lab.training.scoring import bootstrap
 
 InnerFolds = Callable[[Examples], Sequence[Fold]]

@@ -10,10 +10,10 @@ import numpy as np
 from quietmark.core.examples import Examples
 from quietmark.core.model import Predictor
 from quietmark.core.task import Fit, WorkspaceCandidate
+from quietmark.core.training.source_model import SourceModel
 from quietmark.errors import Refusal
 from quietmark.lab import workspace_code
 from quietmark.lab.training.folds import clean_folds
-from quietmark.lab.training.onnx_export import SourceModel
 
 UNSEEN_FOLDS = 3
 _TRIED_ROWS = 8

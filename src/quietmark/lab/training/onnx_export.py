@@ -1,11 +1,10 @@
-"""Runs a fresh fit, writes it as a model folder, and checks that the two agree."""
+"""Writes a fresh fit as a model folder, and checks that the two agree."""
 
 import contextlib
 import io
 import logging
-import math
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,51 +13,18 @@ import numpy as np
 
 from quietmark.core.examples import Examples
 from quietmark.core.model import CARD_FILE, Card, Model
-from quietmark.core.network import Network
 from quietmark.core.task import Fit, Framed, Task
+from quietmark.core.training.source_model import SourceModel, is_keras, run_keras
 from quietmark.errors import Refusal
 
 # Of an output's value, or of 1 where that is smaller.
 PARITY_TOLERANCE = 1e-3
 PARITY_EXAMPLES = 32
 _OLDEST_OPSET = 9
-# Keras is given this many rows at once, or more if they hold fewer values together than that.
-KERAS_ROWS, KERAS_VALUES = 16, 2**14
 
 
 class ExportError(Exception):
     """A network has no ONNX form, or none that runs. The message says why, in a line."""
-
-
-class SourceModel:
-    """A `Predictor` over the networks as they were trained."""
-
-    def __init__(self, fit: Fit) -> None:
-        self._fit = fit
-        self._graphs: dict[int, Network] = {}
-
-    @property
-    def settings(self) -> Mapping[str, Any]:
-        return self._fit.settings
-
-    def run(self, network: str, *inputs: np.ndarray) -> list[np.ndarray]:
-        return self._run(self._fit.networks[network], inputs)
-
-    def _run(self, source: Any, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
-        batches = [np.asarray(batch, dtype=np.float32) for batch in inputs]
-        if isinstance(source, Framed):
-            for part in (source.before, source.network, source.after):
-                batches = self._run(part, batches)
-            return batches
-        if _is_keras(source):
-            return _run_keras(source, batches)
-        if hasattr(source, "predict_proba"):
-            return [source.predict_proba(*batches)]
-        if hasattr(source, "predict"):
-            return [source.predict(*batches).reshape(len(batches[0]), -1)]
-        if id(source) not in self._graphs:
-            self._graphs[id(source)] = Network(source.SerializeToString())
-        return self._graphs[id(source)](*batches)
 
 
 def export(task: Task, fit: Fit, card: Card, examples: Examples, folder: Path) -> Card:
@@ -114,23 +80,6 @@ def _as_export_error() -> Iterator[None]:
         raise ExportError(first_sentence[:200].rstrip(".") or type(cause).__name__) from error
 
 
-def _is_keras(network: Any) -> bool:
-    return hasattr(network, "predict_on_batch")
-
-
-def _run_keras(model: Any, inputs: list[np.ndarray]) -> list[np.ndarray]:
-    from quietmark.core.training.keras_import import keras
-
-    # Each fold's model is traced once, which TensorFlow mistakes for a fault.
-    logging.getLogger("tensorflow").setLevel(logging.ERROR)
-    chunks, size = [], max(KERAS_ROWS, KERAS_VALUES // math.prod(inputs[0].shape[1:]))
-    for start in range(0, len(inputs[0]), size):
-        batch = [array[start : start + size] for array in inputs]
-        outputs = model.predict_on_batch(keras.tree.pack_sequence_as(model.input, batch))
-        chunks.append(keras.tree.flatten(outputs))
-    return [np.concatenate(output) for output in zip(*chunks, strict=True)]
-
-
 def _to_onnx(network: Any, scratch: Path) -> Any:
     import onnx
 
@@ -140,11 +89,11 @@ def _to_onnx(network: Any, scratch: Path) -> Any:
         inner = _to_onnx(network.network, scratch)
         return canonical(_joined(network.before, inner, network.after))
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
-        if _is_keras(network):
+        if is_keras(network):
             logging.getLogger("tf2onnx").setLevel(logging.ERROR)
             # Keras exports only a model that has been called.
             shapes = [[size or 256 for size in node.shape[1:]] for node in network.inputs]
-            _run_keras(network, [np.zeros((1, *shape), np.float32) for shape in shapes])
+            run_keras(network, [np.zeros((1, *shape), np.float32) for shape in shapes])
             network.export(str(scratch), format="onnx", verbose=False)
             exported = onnx.load(scratch)
             if len(exported.graph.input) > len(network.inputs):

@@ -32,6 +32,8 @@ def workspace_candidates(job: Job, context: Context) -> list[Candidate]:
     candidates = []
     for name, entry in job.settings("train").candidates.items():
         contract, learner = _checked(job, name, entry)
+        if context.domain in contract.closed_domains:
+            continue
         candidates.append(
             Candidate(
                 name,

@@ -14,7 +14,7 @@ from quietmark.goe.measuring.pose.background import Frame
 from quietmark.goe.measuring.pose.blazepose import Pose, estimate_pose
 from quietmark.goe.measuring.pose.following import PRESENT, Follower, Sighting
 from quietmark.goe.measuring.pose.people import person_at
-from quietmark.goe.measuring.skeletons import POINTS, Skeletons
+from quietmark.goe.measuring.skeletons import HIPS, POINTS, Skeletons
 from quietmark.readers.skating.pictures import Square, read_pictures
 from quietmark.readers.skating.video import Clip
 
@@ -112,6 +112,16 @@ def pointing_of(text: str | None, clip: Clip) -> Pointing | None:
         "skater's place from the left and from the top as shares of the picture: 2.5,0.4,0.6.",
         needs=["skater_at"],
     )
+
+
+def pointing_at(skeletons: Skeletons, time_s: float) -> Pointing | None:
+    """At the skater's hips, in the frame nearest to that time in which they were seen."""
+    hips = skeletons.points_px[:, HIPS, :2].mean(axis=1) / [skeletons.width_px, skeletons.height_px]
+    seen = np.flatnonzero(((hips >= 0) & (hips <= 1)).all(axis=1))
+    if not len(seen):
+        return None
+    row = seen[np.abs(skeletons.time_s[seen] - time_s).argmin()]
+    return Pointing(float(skeletons.time_s[row]), float(hips[row, 0]), float(hips[row, 1]))
 
 
 def track(
