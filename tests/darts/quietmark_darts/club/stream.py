@@ -6,7 +6,7 @@ from pydantic import Field
 from quietmark.core.settings import Strict
 from quietmark.core.streams import RecordedStream, StreamAdapter, StreamKind
 from quietmark.readers.tables.table import read_table
-from quietmark_darts.analysis import predict_miss_mm
+from quietmark_darts.measuring import predict_miss_mm
 
 RATE_HZ = 10
 

@@ -19,6 +19,8 @@ _MIDDLE, _CROWN = POINTS, POINTS + 1
 _MARGIN = 1.25
 # A square that followed every lean could wind itself upside down, and stay so.
 _MOST_LEAN_RAD = math.radians(50)
+# The network may say that a plain edge is a person, but its heat maps then stay far below this.
+_CLEAR_PEAK = 0.45
 _REFINING = np.arange(-3, 4)
 _ALONG = np.array([0.25, 0.5, 0.75])[:, None, None]
 
@@ -41,7 +43,7 @@ def estimate_pose(model: Predictor, picture: Picture, square: Square) -> Pose:
     cut = picture.cut(square, INPUT_PX)
     found, presence, heat = model.run(NETWORK, cut[None] * np.float32(1 / 255))
     found = found.reshape(-1, 5).astype(float)
-    places = _refined(found[:, :2], heat[0])
+    places, peaks = _refined(found[:, :2], heat[0])
     placing = square.placing(INPUT_PX)
     xy_px = places @ placing[:2, :2].T + placing[:2, 2]
     depth_px = found[:POINTS, 2] * square.side_px / INPUT_PX
@@ -51,14 +53,14 @@ def estimate_pose(model: Predictor, picture: Picture, square: Square) -> Pose:
     return Pose(
         np.column_stack([xy_px[:POINTS], depth_px]),
         _sigmoid(found[:POINTS, 3]),
-        float(presence[0, 0]),
+        float(presence[0, 0] * min(1, peaks[:POINTS].mean() / _CLEAR_PEAK)),
         Square(float(xy_px[_MIDDLE, 0]), float(xy_px[_MIDDLE, 1]), side_px, lean_rad),
         _colours(cut, places),
     )
 
 
-def _refined(places: np.ndarray, heat: np.ndarray) -> np.ndarray:
-    """Each point moves to the middle of its heat map nearby, where that map is sure."""
+def _refined(places: np.ndarray, heat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each point moves to the middle of its heat map nearby, where that map's peak is high."""
     cells = len(heat)
     column, row = (places * (cells / INPUT_PX)).astype(int).clip(3, cells - 4).T
     rows, columns = row[:, None] + _REFINING, column[:, None] + _REFINING
@@ -66,7 +68,8 @@ def _refined(places: np.ndarray, heat: np.ndarray) -> np.ndarray:
     near = _sigmoid(heat[rows[:, :, None], columns[:, None, :], own])
     sums = np.column_stack([(near.sum(1) * columns).sum(1), (near.sum(2) * rows).sum(1)])
     middles = sums / near.sum(axis=(1, 2))[:, None] * (INPUT_PX / cells)
-    return np.where(near.max(axis=(1, 2))[:, None] >= 0.5, middles, places)
+    peaks = near.max(axis=(1, 2))
+    return np.where(peaks[:, None] >= 0.5, middles, places), peaks
 
 
 def _colours(cut: np.ndarray, places: np.ndarray) -> np.ndarray:

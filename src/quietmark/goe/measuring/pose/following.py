@@ -1,6 +1,7 @@
 """Follows one skater through a clip, frame by frame, and finds them again when they are lost."""
 
 import math
+from bisect import bisect_left
 from collections import deque
 from dataclasses import dataclass, field, replace
 
@@ -22,6 +23,9 @@ _PLACES_SEARCHED = 6
 _CENTRAL, _RIVAL_MARGIN = 0.8, 1.5
 # Between two people's clothes, in RGB levels.
 _SAME_CLOTHES, _OTHER_CLOTHES = 45.0, 75.0
+# In their own heights a second, against the background: slower than this, a person stands about.
+_IDLE_PACE, _LIVELY_PACE = 0.25, 0.45
+_IDLE_FOR_S, _PACE_OVER_S = 1.0, 0.25
 _LOOKS_BACK_S, _MOST_KEPT_BYTES = 3.0, 150_000_000
 
 
@@ -79,8 +83,9 @@ def clothes_apart(one: np.ndarray, other: np.ndarray) -> float:
 class Follower:
     """Give it frames in their order. `takes` then holds each stretch of one person with no cut.
 
-    Left to itself it follows whoever is largest and nearest the middle, as the camera does. With
-    `wanted`, a pose that the coach pointed at, it follows only someone in those clothes.
+    Left to itself it follows whoever is largest and nearest the middle, as the camera does, unless
+    they stand about while another skates. With `wanted`, a pose that the coach pointed at, it
+    follows only someone in those clothes.
     """
 
     def __init__(self, model: Predictor, wanted: tuple[int, Pose] | None = None) -> None:
@@ -111,6 +116,8 @@ class Follower:
         elif picture.time_s >= self._next_search_s:
             if pose is None:
                 self._search()
+            elif not self._wanted and self._is_idle():
+                self._look_for_a_skater(pose)
             elif not self._wanted and self._centrality(pose) < _CENTRAL:
                 self._consider_rivals(pose)
 
@@ -131,18 +138,49 @@ class Follower:
     def _consider_rivals(self, own: Pose) -> None:
         """A bystander who was taken for the skater drifts to the side, as the camera moves on."""
         self._next_search_s = self._recent[-1].picture.time_s + _RIVALS_EVERY_S
+        least = _RIVAL_MARGIN * self._prominence(own)
         rivals = [one for one in self._people([own]) if self._centrality(one) >= _CENTRAL]
-        best = max(rivals, key=self._prominence, default=None)
-        if best and self._prominence(best) > _RIVAL_MARGIN * self._prominence(own):
-            self._turn_to(best)
+        self._turn_to_a_skater([one for one in rivals if self._prominence(one) > least])
 
-    def _people(self, known: list[Pose]) -> list[Pose]:
+    def _look_for_a_skater(self, own: Pose) -> None:
+        self._next_search_s = self._recent[-1].picture.time_s + _RIVALS_EVERY_S
+        self._turn_to_a_skater(self._people([own], motion_share=0.9))
+
+    def _turn_to_a_skater(self, people: list[Pose]) -> None:
+        for one in sorted(people, key=self._prominence, reverse=True):
+            if self._is_lively(one):
+                return self._turn_to(one)
+
+    def _is_idle(self) -> bool:
+        take = self.takes[-1]
+        if take[-1].time_s - take[0].time_s < _IDLE_FOR_S:
+            return False
+        latest = self._latest(_IDLE_FOR_S)
+        middle = len(latest) // 2
+        return all(
+            _pace(part, part[0].pose, part[-1].pose) < _IDLE_PACE
+            for part in (latest[: middle + 1], latest[middle:])
+        )
+
+    def _is_lively(self, pose: Pose) -> bool:
+        """Followed back for a moment."""
+        latest = self._latest(_PACE_OVER_S)[-len(self._recent) :]
+        trail, earlier = Trail.starting(pose, latest[-1].time_s), None
+        for ago in range(2, len(latest) + 1):
+            earlier = trail.advance(self._model, self._recent[-ago].picture)
+        return _pace(latest, earlier, pose) > _LIVELY_PACE
+
+    def _latest(self, span_s: float) -> list[Sighting]:
+        take = self.takes[-1]
+        return take[bisect_left(take, take[-1].time_s - span_s, key=lambda each: each.time_s) :]
+
+    def _people(self, known: list[Pose], motion_share: float = 0.3) -> list[Pose]:
         frame, moved = self._recent[-1], None
         if len(self._recent) > 1:
             shift = np.nan_to_num(self.takes[-1][-1].step.shift_px) / frame.px_per_cell
             before = aligned(self._recent[-2].thumbnail, shift)
             moved = np.abs(frame.thumbnail.astype(np.float32) - before)
-        return find_people(self._model, frame, moved, _PLACES_SEARCHED, known)
+        return find_people(self._model, frame, moved, _PLACES_SEARCHED, known, motion_share)
 
     def _turn_to(self, pose: Pose) -> None:
         """Follow this person from here on, and back through the frames that are still at hand."""
@@ -178,6 +216,15 @@ class Follower:
 
     def _prominence(self, pose: Pose) -> float:
         return self._centrality(pose) * math.sqrt(pose.height_px)
+
+
+def _pace(sightings: list[Sighting], first: Pose | None, last: Pose | None) -> float:
+    """Of a person's points from the first sighting to the last; NaN if either is missing."""
+    if first is None or last is None or len(sightings) < 2:
+        return math.nan
+    camera_px = np.nansum([each.step.shift_px for each in sightings[1:]], axis=0)
+    moved_px = np.hypot(*(last.points_px[:, :2] - first.points_px[:, :2] - camera_px).T).mean()
+    return moved_px / last.height_px / (sightings[-1].time_s - sightings[0].time_s)
 
 
 def _is_dressed_as(pose: Pose, colours: np.ndarray) -> bool:

@@ -27,10 +27,11 @@ def find_people(
     moved: np.ndarray | None,
     most_places: int,
     known: Sequence[Pose],
+    motion_share: float,
 ) -> list[Pose]:
     """Those not yet `known`. `moved` is the thumbnail's change, less the camera's motion."""
     people = list(known)
-    for square in likely_places(frame, moved, most_places):
+    for square in likely_places(frame, moved, motion_share, most_places, known):
         if any(overlaps(square, each.square) for each in people):
             continue
         pose = settle(model, frame.picture, square)
@@ -85,8 +86,13 @@ def centrality(x_share: np.ndarray | float) -> np.ndarray:
     return 1 - 0.75 * np.minimum(np.abs(2 * np.asarray(x_share) - 1), 1) ** 2
 
 
-def likely_places(frame: Frame, moved: np.ndarray | None, count: int) -> Iterator[Square]:
-    """The likeliest first, and last the picture's middle, for someone who fills it."""
+def likely_places(
+    frame: Frame, moved: np.ndarray | None, motion_share: float, count: int, known: Sequence[Pose]
+) -> Iterator[Square]:
+    """The likeliest first, and last the picture's middle, for someone who fills it.
+
+    `motion_share` of the evidence is what moves, and the rest what stands out.
+    """
     light = frame.thumbnail.astype(np.float32)
     rows, columns = light.shape
     # A rink is made of level bands, so a person is what differs from the rest of their row.
@@ -94,7 +100,7 @@ def likely_places(frame: Frame, moved: np.ndarray | None, count: int) -> Iterato
     apart = np.abs(light - usual)
     evidence = np.clip(apart / (8 + 2 * np.median(apart[:, ::4], axis=1, keepdims=True)) - 1, 0, 1)
     if moved is not None:
-        evidence = 0.7 * evidence + 0.3 * np.clip(moved / 20 - 0.5, 0, 1)
+        evidence = (1 - motion_share) * evidence + motion_share * np.clip(moved / 20 - 0.5, 0, 1)
     sums = np.pad(evidence.cumsum(axis=0, dtype=float).cumsum(axis=1), [(1, 0), (1, 0)])
     on_ice = 0.3 + 0.7 * (usual[:, 0] / max(usual.max(), 1)) ** 2
 
@@ -115,10 +121,10 @@ def likely_places(frame: Frame, moved: np.ndarray | None, count: int) -> Iterato
             found.append((score.flat[at] * height**0.4, x[column], y[row, 0], height))
 
     scale = frame.px_per_cell
-    chosen: list[Square] = []
+    chosen = [each.square for each in known]
     for score, x_cell, y_cell, height in sorted(found, reverse=True):
         square = Square(scale * x_cell, scale * y_cell, scale * height * _SQUARE_PER_HEIGHT)
-        if score <= 0 or len(chosen) == count - 1:
+        if score <= 0 or len(chosen) == len(known) + count - 1:
             break
         if not any(overlaps(square, each) for each in chosen):
             chosen.append(square)
