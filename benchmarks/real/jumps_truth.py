@@ -67,7 +67,7 @@ def true_jumps(joints: np.ndarray) -> list[dict]:
                 "revolutions": revolutions,
                 "rotation_speed_rps": revolutions / air_s,
                 **_air_position(joints[air[margin:-margin]]),
-                **_landing(joints[int(end) + 1 : int(end) + 85]),
+                **_landing(joints[int(end) + 1 : int(end) + 92]),
             }
         )
     return jumps
@@ -99,13 +99,14 @@ def _air_position(air: np.ndarray) -> dict:
 
 
 def _landing(after: np.ndarray) -> dict:
-    """Over the 1.4 s after touchdown."""
+    """Over the 1.2 s after touchdown. The free foot is down once it stays low for 0.3 s."""
     feet = np.column_stack([after[:, foot, 2].min(axis=1) for foot in FEET])
     ice, watched = np.median(feet[:30].min(axis=1)), after[:72]
-    is_up = np.ptp(feet, axis=1) > FREE_FOOT_UP_M
-    is_up[:12] = True  # both feet are still coming down
+    is_low = np.ptp(feet, axis=1) < FREE_FOOT_UP_M
+    down = (frame for frame in range(min(72, len(after) - 18)) if is_low[frame : frame + 18].all())
+    held_s = next(down, 72) / RATE_HZ
     return {
         "fall": bool(watched[:, HIPS, 2].mean(axis=1).min() - ice < FALLEN_HIPS_M),
         "hand_down": bool(watched[:, WRISTS, 2].min() - ice < HAND_DOWN_M),
-        "landing_held_s": (len(is_up) if is_up.all() else int(is_up.argmin())) / RATE_HZ,
+        "landing_held_s": held_s,
     }

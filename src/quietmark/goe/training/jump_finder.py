@@ -24,14 +24,15 @@ from quietmark.goe.training.jump_finder_examples import (
 Weights = list[np.ndarray]
 Batch = tuple[np.ndarray, np.ndarray]
 
-STANDARD_STEPS, SMOKE_STEPS = 3000, 250
+STANDARD_STEPS, SMOKE_STEPS = 3200, 200
 # The least confidence, at the speed of play that is expected and at any other: for a span to be
 # tracked in full, and for a jump to be reported.
 THRESHOLDS = {
-    "likely": {"expected": 0.2, "unexpected": 0.6},
-    "sure": {"expected": 0.85, "unexpected": 0.95},
+    "likely": {"expected": 0.15, "unexpected": 0.6},
+    "sure": {"expected": 0.75, "unexpected": 0.95},
 }
 _FILTERS, _DILATIONS = 40, (1, 2, 4, 8, 12, 2, 1)
+_MEMBERS = 2
 _BATCH, _REAL_IN_BATCH = 32, 12
 _STEPS_PER_PRACTICE = 2.5
 _COPIES_OF_REAL = 12
@@ -45,43 +46,59 @@ def fit_jump_finder(
 
     `labelled` holds real clips at life's speed, each with the take-off and the landing (or None)
     of some of its jumps. With none, the finder rests on simulation alone. That part takes `steps`
-    steps and is kept in `cache`; learning from the real clips adds a tenth as many.
+    steps for each of two networks, and is kept in `cache`. Learning from the real clips adds a
+    twelfth as many.
     """
-    weights = _pretrained(steps, seed, cache)
+    members = _pretrained(steps, seed, cache)
     rng = np.random.default_rng([seed, 1])
     rows = labelled_rows(labelled, rng, _COPIES_OF_REAL)
-    real = None if rows is None else Batches(rows, rng)
-    learns_from_real = real is not None and real.has_flights
-    if real is not None and learns_from_real:
-        tuning_steps = max(steps // 10, 10)
-        simulated = _simulated_batches(tuning_steps, rng)
-
-        def mixed() -> Batch:
-            parts = real.draw(_REAL_IN_BATCH), simulated.draw(_BATCH - _REAL_IN_BATCH)
-            signals, targets = map(np.concatenate, zip(*parts, strict=True))
-            return signals, targets
-
-        weights = _train(weights, mixed, tuning_steps, peak_rate=0.001)
-    model = _build(None)
-    model.set_weights(weights)
-    settings = {**THRESHOLDS, "real_clips": len(labelled) if learns_from_real else 0}
-    return {network.NETWORK: model}, {network.SETTINGS: settings}
+    real_flights = 0
+    if rows is not None and (real := Batches(rows, rng)).has_flights:
+        members = _tuned(members, real, max(steps // 12, 10), rng)
+        real_flights = sum(len(flights) for _, flights in labelled)
+    settings = {**THRESHOLDS, "real_jumps": real_flights}
+    return {network.NETWORK: _committee(members)}, {network.SETTINGS: settings}
 
 
-def _pretrained(steps: int, seed: int, cache: Path) -> Weights:
+def _pretrained(steps: int, seed: int, cache: Path) -> list[Weights]:
     path = cache / f"jump-finder-{steps}-{seed}.npz"
-    if path.exists():
-        with np.load(path) as kept:
-            return [kept[name] for name in kept.files]
-    batches = _simulated_batches(steps, np.random.default_rng(seed))
-    seed_keras(seed)
-    start = _build(WINDOW_STEPS).get_weights()
-    weights = _train(start, lambda: batches.draw(_BATCH), steps, peak_rate=0.005)
-    cache.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_suffix(f".{os.getpid()}.npz")
-    np.savez(unfinished, *weights)
-    unfinished.replace(path)
-    return weights
+    if not path.exists():
+        batches = _simulated_batches(steps, np.random.default_rng(seed))
+        seed_keras(seed)
+        starts = [_build(WINDOW_STEPS).get_weights() for _ in range(_MEMBERS)]
+        members = [_train(start, lambda: batches.draw(_BATCH), steps, 0.005) for start in starts]
+        cache.mkdir(parents=True, exist_ok=True)
+        # Folds that run side by side must never read half a file.
+        unfinished = path.with_suffix(f".{os.getpid()}.npz")
+        np.savez(unfinished, *map(np.stack, zip(*members, strict=True)))
+        unfinished.replace(path)
+    with np.load(path) as kept:
+        return [[kept[name][member] for name in kept.files] for member in range(_MEMBERS)]
+
+
+def _tuned(
+    members: list[Weights], real: Batches, steps: int, rng: np.random.Generator
+) -> list[Weights]:
+    """Simulated windows stay in each batch, because real clips show little that is no jump."""
+    simulated = _simulated_batches(steps, rng)
+
+    def mixed() -> Batch:
+        parts = real.draw(_REAL_IN_BATCH), simulated.draw(_BATCH - _REAL_IN_BATCH)
+        signals, targets = map(np.concatenate, zip(*parts, strict=True))
+        return signals, targets
+
+    return [_train(weights, mixed, steps, 0.001) for weights in members]
+
+
+def _committee(members: list[Weights]) -> keras.Model:
+    """Their mean. On movements unlike any that they learnt from, they seldom err together."""
+    inputs = keras.Input((None, CHANNELS))
+    outputs = []
+    for weights in members:
+        member = _build(None)
+        member.set_weights(weights)
+        outputs.append(member(inputs))
+    return keras.Model(inputs, layers.Average()(outputs))
 
 
 def _simulated_batches(steps: int, rng: np.random.Generator) -> Batches:

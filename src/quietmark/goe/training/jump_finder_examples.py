@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from quietmark.goe.measuring.flight import LONGEST_AIR_S
 from quietmark.goe.measuring.jumps import network
 from quietmark.goe.measuring.jumps.body import body_of
 from quietmark.goe.measuring.jumps.signals import RATE_HZ, SEEN, even_times, signals_of
 from quietmark.goe.measuring.skeletons import Skeletons
 from quietmark.goe.simulation.skeletons import replays
-from quietmark.goe.simulation.skeletons.pose_noise import with_mishaps
+from quietmark.goe.simulation.skeletons.mishaps import with_a_misread_background, with_mishaps
 from quietmark.goe.simulation.skeletons.practice import improvise, record
 
 Flights = Sequence[tuple[float, float | None]]
@@ -44,10 +45,11 @@ def simulated_rows(rng: np.random.Generator, practices: int) -> Rows:
 def labelled_rows(
     labelled: Sequence[tuple[Skeletons, Flights]], rng: np.random.Generator, copies: int
 ) -> Rows | None:
-    """Each clip at several speeds, and some of them backwards. None if no skater is in any."""
+    """Each clip at several speeds, and some of them backwards. None if none can be used."""
     parts = []
     for skeletons, flights in labelled:
-        if len(body_of(skeletons)) < 5:
+        is_slowed = any(end - start > LONGEST_AIR_S for start, end in flights if end is not None)
+        if is_slowed or len(body_of(skeletons)) < 5:
             continue
         is_whole = all(landing_s is not None for _, landing_s in flights)
         for _ in range(copies):
@@ -59,24 +61,30 @@ def labelled_rows(
 
 def _simulated(rng: np.random.Generator) -> Rows:
     # The search for slowed jumps sees everything else sped up, and must find nothing in that.
-    is_hurried = rng.random() < 0.15
-    if is_hurried:
-        slowness = 1 / rng.choice([2, 2, 4, 8])
+    if rng.random() < 0.18:
+        slowness = 1 / rng.choice([2, 2, 4, 4, 8])
         line = improvise(rng, _PRACTICE_S / slowness / 2, jump_share=0)
+        rate_hz = rng.choice([30, 60]) * slowness
     else:
-        slowness = float(np.exp(rng.uniform(-0.5, 0.8) if rng.random() < 0.45 else 0))
-        line = improvise(rng, _PRACTICE_S / slowness, jump_share=0.5)
-    rate_hz = rng.choice([15, 24, 25, 30, 30, 30, 30, 50]) * (slowness if is_hurried else 1)
-    practice = record(line, rate_hz, noise=rng.uniform(0.4, 1.6), jolts=0.1)
+        slowness = float(
+            np.exp(rng.uniform(-0.5, 0.8) if rng.random() < 0.6 else rng.normal(0, 0.08))
+        )
+        line = improvise(rng, _PRACTICE_S / slowness, jump_share=0.45)
+        rate_hz = rng.choice([15, 24, 25, 30, 30, 30, 30, 50]) * rng.choice([1, max(slowness, 1)])
+    practice = record(
+        line, rate_hz, noise=rng.uniform(0.3, 1.7), jolts=0.1, is_close=rng.random() < 0.4
+    )
     skeletons = practice.skeletons
-    if rng.random() < 0.45:
+    if rng.random() < 0.4:
         skeletons = replace(skeletons, background=None)
+    elif rng.random() < 0.3:
+        skeletons = with_a_misread_background(skeletons, rng)
     if rng.random() < 0.5:
         skeletons = with_mishaps(skeletons, rng)
-    if rate_hz in (24, 25) and rng.random() < 0.5:
-        skeletons = replays.repeated_to(skeletons, 30)
+    if 20 < rate_hz < RATE_HZ * slowness and rng.random() < 0.4:
+        skeletons = replays.repeated_to(skeletons, RATE_HZ * slowness)
     flights = [(jump.takeoff_s, jump.landing_s) for jump in practice.jumps]
-    return _rows(skeletons, flights, slowness, rng.random() < 0.22, True)
+    return _rows(skeletons, flights, slowness, rng.random() < 0.4, True)
 
 
 def _rows(

@@ -8,7 +8,7 @@ from quietmark.goe.measuring.jumps.readings import Estimate, Readings
 from quietmark.goe.measuring.skeletons import ANKLES, HIPS, KNEES, SHOULDERS, WRISTS
 
 FIELDS = ("tilt_deg", "arm_spread", "leg_spread")
-_TILT_ERROR_DEG, _ARM_ERROR, _LEG_ERROR = 5.0, 0.05, 0.08
+_TILT_ERROR_DEG, _ARM_ERROR, _LEG_ERROR = 10.0, 0.07, 0.12
 
 
 def measure_air_position(body: Body, marks: Marks) -> Readings:
@@ -16,6 +16,8 @@ def measure_air_position(body: Body, marks: Marks) -> Readings:
     air = body.between(marks.takeoff_s + margin_s, marks.landing_s - margin_s)
     if len(air) < 4:
         return dict.fromkeys(FIELDS, "The skater was not seen in the middle of the flight.")
+    if air.feet_are_shown.mean() < 0.5:
+        return dict.fromkeys(FIELDS, "The skater's feet are outside the picture.")
     length_px = float(np.median(air.length_px))
     shoulders = air.middle_px(SHOULDERS)
     axis = shoulders - (air.middle_px(KNEES) + air.middle_px(ANKLES)) / 2
@@ -28,7 +30,8 @@ def measure_air_position(body: Body, marks: Marks) -> Readings:
     # As the body turns, the picture shows on average 2 / pi of a level distance.
     arms = np.pi / 2 * float(np.abs(off_axis_px).mean()) / length_px
     ankles = air.pair_px(ANKLES)
-    legs = float(np.median(span(ankles[:, 0] - ankles[:, 1]))) / length_px
+    level_px, upright_px = np.abs(ankles[:, 0] - ankles[:, 1]).mean(axis=0)
+    legs = float(np.hypot(np.pi / 2 * level_px, upright_px)) / length_px
     return {
         "tilt_deg": Estimate(tilt_deg, _TILT_ERROR_DEG),
         "arm_spread": Estimate(arms, _ARM_ERROR),

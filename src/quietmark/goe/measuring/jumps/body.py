@@ -71,10 +71,10 @@ def span(vectors: np.ndarray) -> np.ndarray:
 
 def body_of(skeletons: Skeletons) -> Body:
     shift_px, zoom, is_known = _camera_path(skeletons)
-    centre_px = np.array([skeletons.width_px / 2, skeletons.height_px / 2, 0], np.float32)
+    centre_px = np.array([skeletons.width_px / 2, skeletons.height_px / 2, 0])
     is_seen = np.isfinite(skeletons.points_px).all(axis=(1, 2))
     is_seen &= np.diff(skeletons.time_s, prepend=-np.inf) > 0
-    points_px = skeletons.points_px[is_seen].astype(np.float32)
+    points_px = skeletons.points_px[is_seen].astype(float)
     feet_are_shown = (np.abs(points_px[:, ANKLES, :2] - centre_px[:2]) < centre_px[:2]).all((1, 2))
     points_px -= centre_px
     points_px /= zoom[is_seen, None, None]

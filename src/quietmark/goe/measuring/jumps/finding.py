@@ -10,12 +10,10 @@ from quietmark.goe.measuring.jumps.gravity import fit_parabola, shows_a_curve
 from quietmark.goe.measuring.jumps.jump import Jump
 from quietmark.goe.measuring.jumps.marks import Marks
 from quietmark.goe.measuring.jumps.measuring import measure_flights
-from quietmark.goe.measuring.jumps.network import SETTINGS, Sighting, view
+from quietmark.goe.measuring.jumps.network import SETTINGS, SLOW_MOTIONS, Sighting, view
 from quietmark.goe.measuring.jumps.rotation import is_part_of_a_spin
 from quietmark.goe.measuring.skeletons import Skeletons
 
-# The network sees a jump that plays up to about 1.6 times slower or faster than it assumes.
-SLOW_MOTIONS = (1.0, 2.0, 4.0, 8.0)
 # Real seconds to track before take-off and after landing.
 MARGIN_BEFORE_S, MARGIN_AFTER_S = 1.0, 1.5
 _SHORTEST_FLIGHT_S = 0.2
@@ -62,7 +60,7 @@ def find_jumps(model: Predictor, skeletons: Skeletons, slow_motion: float | None
         sightings = [each for each in sightings if _falls_freely(stretch, each)]
         marks = [Marks.found(each, stretch) for each in _without_spins(stretch, sightings)]
         jumps += measure_flights(stretch, marks, slow_motion, picture_px)
-    return jumps
+    return [jump for jump in jumps if not _is_a_slow_bob(jump)]
 
 
 def _stretches(body: Body) -> list[Body]:
@@ -88,16 +86,12 @@ def _sightings(
 
 
 def _surest(sightings: list[Sighting]) -> list[Sighting]:
-    """One for each flight: that which was seen most surely, and nearest to its own speed."""
-
-    def merit(sighting: Sighting) -> float:
-        return sighting.confidence - abs(np.log(sighting.slow_motion / sighting.viewed_at))
-
+    """One for each flight."""
     kept: list[Sighting] = []
     for each in sorted(sightings, key=lambda sighting: sighting.takeoff_s):
         if not kept or not each.overlaps(kept[-1]):
             kept.append(each)
-        elif merit(each) > merit(kept[-1]):
+        elif each.merit > kept[-1].merit:
             kept[-1] = each
     return kept
 
@@ -108,6 +102,11 @@ def _falls_freely(body: Body, sighting: Sighting) -> bool:
     if parabola is None:  # which only a lack of frames excuses
         return not shows_a_curve(body, sighting.takeoff_s, sighting.landing_s)
     return parabola.apparent_slow_motion < _FLATTEST_FALL * sighting.slow_motion
+
+
+def _is_a_slow_bob(jump: Jump) -> bool:
+    """Without a turn, rising and sinking is far likelier to be that than a slowed jump."""
+    return jump.playback == "slowed" and jump.revolutions is not None and jump.revolutions < 0.4
 
 
 def _without_spins(body: Body, sightings: list[Sighting]) -> list[Sighting]:

@@ -45,7 +45,7 @@ class Jump(BaseModel):
 
     fall: bool | None = None
     hand_down: bool | None = None
-    two_footed_or_step_out: bool | None = None
+    two_footed_or_step_out: bool | None = None  # always null: it is for the coach to say
     tilt_deg: float | None = None  # of the body's axis in the air, from the picture's vertical
     tilt_error_deg: float | None = None
     # Tightness in the air, as shares of the body's length from shoulders to ankles.
@@ -53,7 +53,7 @@ class Jump(BaseModel):
     arm_spread_error: float | None = None
     leg_spread: float | None = None  # from one ankle to the other
     leg_spread_error: float | None = None
-    landing_held_s: float | None = None
+    landing_held_s: float | None = None  # with the free leg up; it is watched for 1.2 s
     landing_held_error_s: float | None = None
 
     reasons: dict[str, Sentence] = {}

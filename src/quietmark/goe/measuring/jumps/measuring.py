@@ -1,8 +1,7 @@
 """From a flight's marks to a measured jump."""
 
 from collections.abc import Sequence
-
-import numpy as np
+from typing import NamedTuple
 
 from quietmark.core.model import Predictor
 from quietmark.goe.measuring.flight import Flight
@@ -11,17 +10,23 @@ from quietmark.goe.measuring.jumps.body import Body, body_of
 from quietmark.goe.measuring.jumps.gravity import fit_parabola
 from quietmark.goe.measuring.jumps.jump import Jump
 from quietmark.goe.measuring.jumps.marks import Marks
-from quietmark.goe.measuring.jumps.network import view
-from quietmark.goe.measuring.jumps.playback import judge_playback
+from quietmark.goe.measuring.jumps.network import SLOW_MOTIONS, view
+from quietmark.goe.measuring.jumps.playback import judge_playback, plays_backwards
 from quietmark.goe.measuring.jumps.readings import Estimate, as_fields
 from quietmark.goe.measuring.jumps.rotation import count_revolutions
 from quietmark.goe.measuring.skeletons import Skeletons
 
 # Real seconds on the ice between two jumps of a combination, at most.
 COMBINATION_GAP_S = 1.2
-_TYPICAL_AIR_S = 0.5
+_FEET_UNCLEAR = "A skeleton does not show whether a low free foot touches the ice."
 _NEED_REAL_TIME = ("air_time_s", "height_m", "rotation_speed_rps", *travel.FIELDS)
-_FEET_UNCLEAR = "The skeleton's feet are too unsure to tell whether the free foot touches the ice."
+
+
+class _Footage(NamedTuple):
+    body: Body
+    stated_slow_motion: float | None
+    picture_px: int
+    is_backwards: bool
 
 
 def measure_jump(
@@ -40,10 +45,12 @@ def measure_jump(
     duration_s = landing_s - takeoff_s
     if not duration_s > 0:
         raise ValueError(f"landing_s must be after takeoff_s ({takeoff_s:g}), not {landing_s:g}.")
-    # The speed at which the network should see an ordinary jump, whatever anyone has stated.
-    viewed_at = 2.0 ** round(float(np.log2(duration_s / _TYPICAL_AIR_S).clip(0, 4)) - 0.15)
-    body = body_of(skeletons.between(takeoff_s - 3 * viewed_at, landing_s + 3 * viewed_at))
-    sighting = view(model, body, viewed_at).between(takeoff_s, landing_s) if len(body) else None
+    margin_s = max(3.0, 6 * duration_s)
+    body = body_of(skeletons.between(takeoff_s - margin_s, landing_s + margin_s))
+    # At each speed that would make it a jump, whatever anyone has stated.
+    speeds = [each for each in SLOW_MOTIONS if 0.15 < duration_s / each < 1.3 and len(body)]
+    sightings = (view(model, body, each).between(takeoff_s, landing_s) for each in speeds)
+    sighting = max(filter(None, sightings), key=lambda each: each.merit, default=None)
     marks = Marks(takeoff_s, landing_s, mark_error_s, mark_error_s, True, sighting)
     picture_px = max(skeletons.width_px, skeletons.height_px)
     return measure_flights(body, [marks], slow_motion, picture_px)[0]
@@ -58,22 +65,17 @@ def measure_flights(
         earlier, later = flights[number - 1], flights[number]
         pace = later.sighting.viewed_at if later.sighting else 1
         follows[number] = later.takeoff_s - earlier.landing_s < COMBINATION_GAP_S * pace
+    footage = _Footage(body, slow_motion, picture_px, plays_backwards(flights))
     return [
-        _measure(body, marks, slow_motion, picture_px, follows[number], follows[number + 1])
+        _measure(footage, marks, follows[number], follows[number + 1])
         for number, marks in enumerate(flights)
     ]
 
 
-def _measure(
-    body: Body,
-    marks: Marks,
-    stated_slow_motion: float | None,
-    picture_px: int,
-    follows: bool,
-    is_followed: bool,
-) -> Jump:
+def _measure(footage: _Footage, marks: Marks, follows: bool, is_followed: bool) -> Jump:
+    body, stated_slow_motion, picture_px, is_backwards = footage
     parabola = fit_parabola(body, marks.takeoff_s, marks.landing_s)
-    verdict = judge_playback(marks, parabola, stated_slow_motion)
+    verdict = judge_playback(marks, parabola, stated_slow_motion, is_backwards)
     slow_motion = stated_slow_motion or 1.0
     flight = Flight(marks.duration_s / slow_motion, marks.duration_error_s / slow_motion)
     revolutions = count_revolutions(body, marks)

@@ -14,6 +14,8 @@ SETTINGS = "jump_finder"
 # landing; the log of how much slower than life it plays; and the log odds that it plays backwards.
 OUTPUTS = 5
 IN_AIR, SINCE_TAKEOFF, UNTIL_LANDING, SLOWNESS, BACKWARDS = range(OUTPUTS)
+# The network sees a jump that plays up to about 1.6 times slower or faster than it assumes.
+SLOW_MOTIONS = (1.0, 2.0, 4.0, 8.0)
 TIME_UNIT_S = 0.2  # of the two times, so that they are near 1
 _MARGIN_STEPS = 32  # of emptiness around a clip, which is how the network learnt where one ends
 _PIECE_STEPS = 8192
@@ -33,6 +35,11 @@ class Sighting:
     backwards_log_odds: float
     seen_share: float  # of the flight
     disagreement_s: float  # between the flight's moments, on where its two ends are
+
+    @property
+    def merit(self) -> float:
+        """Of two sightings of one flight, the surer one that is nearer its own speed is better."""
+        return self.confidence - abs(float(np.log(self.slow_motion / self.viewed_at)))
 
     def overlaps(self, other: "Sighting") -> bool:
         return self.takeoff_s < other.landing_s and other.takeoff_s < self.landing_s

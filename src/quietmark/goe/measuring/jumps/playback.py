@@ -1,5 +1,6 @@
 """Physics as a guard: whether a flight plays at the speed, and in the direction, of life."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,7 @@ from quietmark.goe.measuring.jumps.marks import Marks
 # there is more room below 1 than above.
 SLOWEST, FASTEST = 1.22, 0.62
 # Marks by hand overrule all but strong evidence.
-_BACKWARDS_LOG_ODDS, _BACKWARDS_LOG_ODDS_BY_HAND = 1.0, 3.0
+_BACKWARDS_LOG_ODDS, _BACKWARDS_LOG_ODDS_BY_HAND = 1.5, 3.0
 _LEAST_CONFIDENCE = 0.5
 _CLEAR_CURVE = 0.15
 _BACKWARDS = "The clip seems to play backwards: the jump starts like a landing. Use the original."
@@ -26,20 +27,32 @@ class Verdict:
     objection: str | None = None  # why its times are not to be trusted
 
 
-def judge_playback(marks: Marks, parabola: Parabola | None, slow_motion: float | None) -> Verdict:
+def plays_backwards(flights: Sequence[Marks]) -> bool:
+    """Film without a cut runs one way, so its flights decide together."""
+    evidence = [
+        marks.sighting.backwards_log_odds
+        for marks in flights
+        if marks.sighting and marks.sighting.confidence >= _LEAST_CONFIDENCE
+    ]
+    by_hand = any(marks.by_hand for marks in flights)
+    return sum(evidence) > (_BACKWARDS_LOG_ODDS_BY_HAND if by_hand else _BACKWARDS_LOG_ODDS)
+
+
+def judge_playback(
+    marks: Marks, parabola: Parabola | None, slow_motion: float | None, is_backwards: bool
+) -> Verdict:
     """The network reads the speed from the whole movement, and the parabola from gravity alone."""
-    estimates = []
-    # A camera that follows the jump upwards flattens the parabola, unless its motion is known.
-    if parabola and parabola.camera_is_known and parabola.relative_error < _CLEAR_CURVE:
-        estimates.append(parabola.apparent_slow_motion)
-    is_backwards = False
+    estimates, weights = [], []
     if marks.sighting and marks.sighting.confidence >= _LEAST_CONFIDENCE:
         estimates.append(marks.sighting.slow_motion)
-        limit = _BACKWARDS_LOG_ODDS_BY_HAND if marks.by_hand else _BACKWARDS_LOG_ODDS
-        is_backwards = marks.sighting.backwards_log_odds > limit
-    if not estimates:
+        weights.append(1.0)
+    if parabola and parabola.relative_error < _CLEAR_CURVE:
+        estimates.append(parabola.apparent_slow_motion)
+        # A camera that follows the jump upwards flattens the parabola, unless its motion is known.
+        weights.append(1.0 if parabola.camera_is_known else 0.3)
+    if sum(weights) < 1:
         return Verdict()
-    apparent = float(np.exp(np.log(estimates).mean()))
+    apparent = float(np.exp(np.average(np.log(estimates), weights=weights)))
     ratio = apparent / (slow_motion or 1)
     if is_backwards:
         return Verdict("reversed", apparent, _BACKWARDS)

@@ -5,14 +5,15 @@ import numpy as np
 from quietmark.goe.measuring.jumps.body import TYPICAL_LENGTH_M, Body
 from quietmark.goe.measuring.jumps.gravity import Parabola, robust_polynomial
 from quietmark.goe.measuring.jumps.marks import Marks
-from quietmark.goe.measuring.jumps.readings import Estimate, Readings
+from quietmark.goe.measuring.jumps.readings import COVERAGE_SDS, Estimate, Readings
 
 FIELDS = ("distance_m", "landing_speed_ms")
 # A phone's main camera, in lengths of the picture's longer side, with a little zoom.
 _FOCAL_LENGTH = 1.2
-_STEEPEST_DEG = 35
+_STEEPEST_DEG = 40
+_LEAST_ERROR = 0.3  # as a share of the value
 _SLOWEST_MS = 1.0
-_AFTER_LANDING_S = 0.15
+_BEFORE_LANDING_S, _AFTER_LANDING_S = 0.2, 0.15
 
 
 def measure_travel(
@@ -43,10 +44,12 @@ def measure_travel(
             "cannot be measured. Film from the side.",
         )
     last_s = marks.landing_s + _AFTER_LANDING_S * slow_motion
-    landing = body.between(marks.landing_s - 0.4 * marks.duration_s, last_s)
+    landing = body.between(marks.landing_s - _BEFORE_LANDING_S * slow_motion, last_s)
     landing_ms = sideways_ms(landing) if len(landing) >= 4 else speed_ms
-    distance_m = speed_ms * marks.duration_s / slow_motion
-    share = float(np.linalg.norm([0.25, 1.6 * parabola.relative_error]))
+    # At these angles, even a poor guess of the lens makes up most of what the picture misses.
+    landing_ms /= np.cos(angle)
+    distance_m = speed_ms / np.cos(angle) * marks.duration_s / slow_motion
+    share = float(np.hypot(_LEAST_ERROR, COVERAGE_SDS * parabola.relative_error))
     timing = marks.duration_error_s / marks.duration_s
     return {
         "distance_m": Estimate(distance_m, distance_m * float(np.hypot(share, timing))),

@@ -18,15 +18,21 @@ class Footage:
     background: np.ndarray  # as in `Skeletons`
     width_px: int
     height_px: int
-    place_m: np.ndarray  # the camera's
 
 
 def film(
-    joints_m: np.ndarray, time_s: np.ndarray, rng: np.random.Generator, jolts: float = 0.0
+    joints_m: np.ndarray,
+    time_s: np.ndarray,
+    rng: np.random.Generator,
+    jolts: float = 0.0,
+    is_close: bool = False,
 ) -> Footage:
-    """From a random side, at evenly spaced times. `jolts` is how many there are in a second."""
+    """From a random side, at evenly spaced times. `jolts` is how many there are in a second.
+
+    One that `is_close` is carried along a few metres from the skater.
+    """
     hips_m = joints_m[:, _HIPS].mean(axis=1)
-    place_m = _place(hips_m, rng)
+    place_m = _carried(hips_m, time_s, rng) if is_close else _place(hips_m, rng)
     offset_m = hips_m - place_m
     away_m = np.hypot(offset_m[:, 0], offset_m[:, 1])
     rate_hz = (len(time_s) - 1) / (time_s[-1] - time_s[0])
@@ -48,7 +54,7 @@ def film(
     pan += shake[:, 0]
     # Some follow the jump upwards, and flatten it in the picture.
     aim_m = 1 + rng.uniform(0, 1) ** 2 * (followed(hips_m[:, 2], rng.uniform(0.12, 0.4)) - 1)
-    tilt = np.arctan2(aim_m - place_m[2], followed(away_m, 0.4)) + shake[:, 1]
+    tilt = np.arctan2(aim_m - place_m[:, 2], followed(away_m, 0.4)) + shake[:, 1]
     for at_s in rng.uniform(time_s[0], time_s[-1], rng.poisson(jolts * np.ptp(time_s))):
         bump = np.exp(-0.5 * ((time_s - at_s) / rng.uniform(0.08, 0.3)) ** 2)
         tilt += rng.normal(0, 0.2) / away_m * bump
@@ -58,7 +64,7 @@ def film(
     down = np.cross(ahead, right)
     roll = rng.normal(0, 0.025)
     axes = np.stack([right + roll * down, down - roll * right, ahead], axis=-1)
-    seen_m = (joints_m - place_m) @ axes
+    seen_m = (joints_m - place_m[:, None]) @ axes
     depth_m = seen_m[..., 2:].clip(1)
     hips_depth_m = depth_m[:, _HIPS].mean(axis=1, keepdims=True)
     focal = focal_px[:, None, None]
@@ -67,7 +73,7 @@ def film(
     turns = np.column_stack([np.diff(pan) * np.cos(tilt[1:]), np.diff(tilt)])
     background = _measured_background(turns * focal_px[1:, None], focal_px, rng)
     metre_px = focal_px / hips_depth_m.ravel()
-    return Footage(joints_px, metre_px, background, width_px, height_px, place_m)
+    return Footage(joints_px, metre_px, background, width_px, height_px)
 
 
 def _place(hips_m: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -78,8 +84,18 @@ def _place(hips_m: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     while True:
         place = path[len(path) // 2] + away_m * np.exp(2j * np.pi * rng.random())
         if np.abs(path - place).min() > _NEAREST_M:
-            return np.array([place.real, place.imag, height_m])
+            return np.array([[place.real, place.imag, height_m]])
         away_m *= 1.05
+
+
+def _carried(hips_m: np.ndarray, time_s: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The skater comes and goes, and perspective moves their feet up and down the picture."""
+    nearness, side = wander(rng, time_s, rng.uniform(1.5, 3), 2).T
+    away_m = 2 + rng.uniform(1.5, 5) * np.exp(0.7 * nearness)
+    place = (
+        hips_m[:, 0] + 1j * hips_m[:, 1] + away_m * np.exp(1j * (rng.uniform(0, 7) + 0.5 * side))
+    )
+    return np.column_stack([place.real, place.imag, np.full(len(place), rng.uniform(0.9, 2.2))])
 
 
 def _measured_background(

@@ -23,13 +23,16 @@ def jump(line: Timeline, ending: str | None = None, turns: int | None = None) ->
     facing = FORWARDS if takeoff is poses.AXEL else BACKWARDS
     entry_hips = rng.uniform(0.8, 0.98)
     if rng.random() < 0.5:  # a turn or a step straight into it
-        line.key(rng.uniform(0.3, 0.8), poses.GLIDE, 0.9, line.turn_to(facing + 0.5))
-        line.key(rng.uniform(0.25, 0.5), takeoff[0], entry_hips, 0.5)
+        line.key(
+            rng.uniform(0.3, 0.8), poses.GLIDE, rng.uniform(0.72, 0.9), line.turn_to(facing + 0.5)
+        )
+        line.key(rng.uniform(0.2, 0.5), poses.GLIDE, rng.uniform(0.9, 1.02), 0.2)
+        line.key(rng.uniform(0.25, 0.5), takeoff[0], entry_hips, 0.3)
     else:
         line.key(rng.uniform(0.4, 0.8), takeoff[0], 0.93, line.turn_to(facing))
         line.key(rng.uniform(0.2, 0.8), takeoff[0], entry_hips)
     bend = rng.uniform(0.2, 0.45)
-    line.key(rng.uniform(0.2, 0.55), takeoff[1], _LEAVING_HIPS - bend, rng.uniform(-0.05, 0.15))
+    line.key(rng.uniform(0.2, 0.7), takeoff[1], _LEAVING_HIPS - bend, rng.uniform(-0.05, 0.15))
     while True:
         ending = ending or str(rng.choice(list(ENDINGS), p=list(ENDINGS.values())))
         turns = int(rng.choice(len(_TURNS), p=_TURNS)) if turns is None else turns
@@ -41,7 +44,7 @@ def jump(line: Timeline, ending: str | None = None, turns: int | None = None) ->
         if ending != "combination":
             _finish(line, ending, absorbing_s, bend)
             return
-        takeoff = poses.LOOP if rng.random() < 0.4 else poses.TAKEOFFS[2]
+        takeoff = poses.LOOP if rng.random() < 0.4 else poses.TOE_LOOP
         if takeoff is poses.LOOP:
             line.key(absorbing_s, takeoff[1], _LEAVING_HIPS - bend, line.turn_to(BACKWARDS + 0.1))
         else:
@@ -76,16 +79,27 @@ def _fly(line: Timeline, takeoff: Sequence[Pose], bend: float, turns: int, endin
     air_s = rng.uniform(*_AIR_S[turns])
     gravity = GRAVITY_MS2 / line.leg_m
     rising = rng.uniform(-0.06, 0.01) / air_s + gravity * air_s / 2
-    _push(line, takeoff, bend, rising, rng.uniform(0.15, 0.65) if turns else 0.0)
+    _push(
+        line,
+        takeoff,
+        bend,
+        rising,
+        rng.uniform(0.1, 0.4 if takeoff is poses.AXEL else 0.65) if turns else 0.0,
+    )
     takeoff_s = line.now_s
     revolutions = rng.uniform(0, 0.15)
     if turns:
         short = rng.uniform(0, 0.35)  # of landing backwards
         planned = turns - 0.3
+        if takeoff is poses.AXEL:  # half a turn more, or half a turn less as in a waltz jump
+            planned += 0.5 if turns < 3 and rng.random() < 0.6 else -0.4
         revolutions = planned + (BACKWARDS - short - line.facing - planned + 0.5) % 1 - 0.5
+        revolutions = max(revolutions, 0.1)
     in_air = poses.TIGHT
     if revolutions < 1.2:
-        in_air = poses.blended(poses.TIGHT, poses.OPEN, rng.uniform(0, 1.3))
+        in_air = poses.blended(
+            in_air, poses.OPEN if rng.random() < 0.7 else poses.SPLIT, rng.random()
+        )
     if rng.random() < 0.15:
         in_air = poses.with_arms(in_air, poses.ARMS[rng.integers(len(poses.ARMS))])
     last_share = last_turned = 0.0

@@ -1,11 +1,9 @@
 """What BlazePose makes of a filmed body: jitter, drift, swapped sides, blurred legs and losses."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from quietmark.goe.measuring.jumps.body import TYPICAL_LENGTH_M
-from quietmark.goe.measuring.skeletons import HIPS, KNEES, POINTS, Skeletons
+from quietmark.goe.measuring.skeletons import POINTS, Skeletons
 from quietmark.goe.simulation.skeletons.camera import Footage
 from quietmark.goe.simulation.skeletons.wandering import wander
 
@@ -37,6 +35,8 @@ def as_seen(
     error += _SHARED_JITTER * rng.standard_normal((count, 1, 3), np.float32)
     joints += noise * length_px * (1 + _MORE_IN_A_TURN * blur) * error
 
+    if rng.random() < 0.4 * min(noise, 1):
+        _drop_free_leg(joints, rng.random(count) < rng.uniform(0, 0.35))
     chance = noise * (0.01 + 0.04 * blur.ravel())
     _swap_sides(joints, slice(2, 18), rng.random(count) < chance)
     _swap_sides(joints, _LEGS, rng.random(count) < 4 * chance)
@@ -52,38 +52,6 @@ def as_seen(
     )
 
 
-def with_mishaps(skeletons: Skeletons, rng: np.random.Generator) -> Skeletons:
-    """The tracker loses the skater, slips to something nearby, or garbles the skeleton."""
-    points, time_s = skeletons.points_px.copy(), skeletons.time_s
-    for start_s in rng.uniform(time_s[0], time_s[-1], rng.poisson(0.3 * np.ptp(time_s))):
-        rows = slice(*np.searchsorted(time_s, [start_s, start_s + 0.03 + rng.exponential(0.2)]))
-        part = points[rows]
-        if not np.isfinite(part).any():
-            continue
-        size_px = np.nanmax(part[..., 1]) - np.nanmin(part[..., 1])
-        kind = rng.random()
-        if kind < 0.4:
-            part[:] = np.nan
-        elif kind < 0.7:
-            middle = part.mean(axis=1, keepdims=True)
-            part += (part - middle) * rng.uniform(-0.5, 0.2) + size_px * rng.normal(0, 0.2, 3)
-        else:
-            part += size_px * rng.normal(0, 0.05, part.shape)
-            part += size_px * rng.normal(0, 0.06, (len(part), 1, 3))
-    if rng.random() < 0.3:
-        _hide_legs(points, time_s, rng)
-    return replace(skeletons, points_px=points)
-
-
-def _hide_legs(points: np.ndarray, time_s: np.ndarray, rng: np.random.Generator) -> None:
-    """Behind the boards or below the picture for some seconds, where they are guessed wildly."""
-    start_s = rng.uniform(time_s[0], time_s[-1])
-    is_hidden = (time_s > start_s) & (time_s < start_s + rng.uniform(1, 4))
-    hips = points[is_hidden][:, HIPS].mean(axis=1, keepdims=True)
-    stretch = 1 + 0.2 * wander(rng, time_s, rng.uniform(0.1, 0.5))[is_hidden, :, None]
-    points[is_hidden, KNEES[0] :] = hips + stretch * (points[is_hidden, KNEES[0] :] - hips)
-
-
 def _blur(joints: np.ndarray, time_s: np.ndarray) -> np.ndarray:
     """From 0 to 1, as the shoulders turn at up to three revolutions a second."""
     across = joints[:, _SHOULDERS[0]] - joints[:, _SHOULDERS[1]]
@@ -94,7 +62,7 @@ def _blur(joints: np.ndarray, time_s: np.ndarray) -> np.ndarray:
 def _misplace_legs(
     joints: np.ndarray, time_s: np.ndarray, blur: np.ndarray, rng: np.random.Generator
 ) -> None:
-    """Blurred legs are drawn too short or long and too close together, and the hips slide up or down."""
+    """Blurred legs are drawn at the wrong length and too close, and the hips slide up or down."""
     hips = joints[:, _HIPS].mean(axis=1, keepdims=True)
     shorter, closer, sliding = wander(rng, time_s, 0.3, 3).T[..., None, None]
     legs = joints[:, _LEGS] - hips
@@ -104,6 +72,16 @@ def _misplace_legs(
     joints[:, _LEGS] = hips + legs
     trunk = joints[:, _SHOULDERS].mean(axis=1, keepdims=True) - hips
     joints[:, _HIPS] += trunk * blur * (rng.normal(0, 0.04) + 0.03 * sliding)
+
+
+def _drop_free_leg(joints: np.ndarray, frames: np.ndarray) -> None:
+    """In these frames, a leg that points away from the camera is drawn on top of the other."""
+    left, right = joints[:, 10::2], joints[:, 11::2]
+    left_is_lower = left[:, -1, 1] > right[:, -1, 1]
+    apart = np.abs(left[:, -1] - right[:, -1])
+    frames = frames & (apart[:, 2] > 2 * apart[:, 0])
+    right[frames & left_is_lower] = left[frames & left_is_lower]
+    left[frames & ~left_is_lower] = right[frames & ~left_is_lower]
 
 
 def _swap_sides(joints: np.ndarray, which: slice, frames: np.ndarray) -> None:

@@ -64,7 +64,7 @@ _SWINGING: Place = (0.25, 0.35, -0.85)
 _CLOSING: Place = (0.4, 0.05, -0.1)
 # For each way to take off: the glide into it, the deepest bend, and the moment of leaving.
 AXEL = (
-    Pose(0.4, (-0.3, 0.1, 0.8), STANDING, _WIDE, _WIDE),
+    Pose(0.4, (-0.55, 0.15, 0.65), STANDING, _WIDE, _WIDE),
     Pose(0.75, (-0.7, 0.15, 0.5), (0.15, 0, 1.12), _BEHIND, _BEHIND),
     Pose(0.1, (0.4, 0.1, 0.7), STANDING, _CLOSING, _CLOSING),
 )
@@ -83,11 +83,13 @@ SALCHOW = (
     Pose(0.7, (-0.1, 0.55, 0.85), STANDING, _WIDE, _AHEAD),
     Pose(0.1, (0.25, -0.05, 0.85), STANDING, _CLOSING, _CLOSING),
 )
-TAKEOFFS = (AXEL, TOE_JUMP, tuple(pose.mirrored() for pose in TOE_JUMP), LOOP, SALCHOW)
+TOE_LOOP = tuple(pose.mirrored() for pose in TOE_JUMP)
+TAKEOFFS = (AXEL, AXEL, TOE_JUMP, TOE_LOOP, LOOP, SALCHOW)
 ARM_SWING = (_SWINGING, _SWINGING)
 
 TIGHT = Pose(0.0, (0, -0.08, 1.07), (0.06, -0.12, 1.02), _FOLDED, _FOLDED)
 OPEN = Pose(0.1, (0, 0.05, 1.04), (0.15, 0.1, 0.75), (0.5, 0.3, -0.3), (0.5, 0.3, -0.3))
+SPLIT = Pose(0.05, (0.4, 0.1, 0.9), (-0.35, 0.1, 0.9), _AHEAD, _WIDE)
 TOUCHDOWN = Pose(0.2, STANDING, (0.17, -0.08, 0.92), (0.35, 0.05, -0.4), (0.35, 0.05, -0.4))
 ABSORBING = Pose(0.75, (0.05, 0, 1.12), (0.2, 0.2, 0.68), (0.3, 0.6, -0.6), (0.4, 0.5, -0.55))
 CHECKED = Pose(0.6, (0.05, 0, 1.12), (-0.7, 0.3, 0.55), _WIDE, _WIDE)

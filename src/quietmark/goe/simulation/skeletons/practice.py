@@ -42,8 +42,10 @@ def perform(rng: np.random.Generator, moves: Sequence[Move]) -> Timeline:
     return line
 
 
-def record(line: Timeline, rate_hz: float, noise: float = 1.0, jolts: float = 0.0) -> Practice:
+def record(
+    line: Timeline, rate_hz: float, noise: float = 1.0, jolts: float = 0.0, is_close: bool = False
+) -> Practice:
     time_s = np.arange(0, line.now_s, 1 / rate_hz)
     joints = joints_m(line.motion(time_s), time_s, line.leg_m, line.rng)
-    footage = film(joints, time_s, line.rng, jolts)
+    footage = film(joints, time_s, line.rng, jolts, is_close)
     return Practice(as_seen(footage, time_s, line.rng, noise), line.jumps)

@@ -44,6 +44,20 @@ def steps(line: Timeline) -> None:
         line.key(after_s, _varied(line, _STEPS[rng.integers(len(_STEPS))]), _hips(line), turn)
 
 
+def rise_and_sink(line: Timeline) -> None:
+    """Up from a bent knee, through a turn or none, and down again: a flight's arc, on the ice."""
+    rng = line.rng
+    line.speed_ms = rng.uniform(2, 6)
+    pace_s = rng.uniform(0.2, 0.8)
+    low = (poses.PUSH, poses.CHECKED, poses.AXEL[1], poses.TOE_JUMP[1], poses.LOOP[1])
+    for pose, hips in (
+        (low[rng.integers(len(low))], rng.uniform(0.68, 0.88)),
+        (poses.UPRIGHT if rng.random() < 0.6 else poses.GLIDE, rng.uniform(0.96, 1.04)),
+        (low[rng.integers(len(low))], rng.uniform(0.68, 0.88)),
+    ):
+        line.key(pace_s * rng.uniform(0.8, 1.6), _varied(line, pose), hips, rng.uniform(-0.1, 0.4))
+
+
 def walk_through(line: Timeline) -> None:
     """A jump's every pose, rehearsed without leaving the ice."""
     rng = line.rng
@@ -115,12 +129,13 @@ def skip(line: Timeline) -> None:
 
 # With how often each is chosen.
 MOVES: dict[Callable[[Timeline], None], float] = {
-    stroke: 0.2,
-    steps: 0.22,
+    stroke: 0.14,
+    steps: 0.18,
+    rise_and_sink: 0.16,
     walk_through: 0.12,
-    spin: 0.16,
-    hold: 0.1,
-    stand: 0.1,
+    spin: 0.14,
+    hold: 0.08,
+    stand: 0.08,
     walk: 0.05,
     skip: 0.05,
 }
