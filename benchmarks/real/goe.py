@@ -1,6 +1,6 @@
-"""What can be checked of GOE on real data: protocols, one judge's error, and a broadcast clip.
+"""What can be checked of GOE on real data: protocols, and one judge's error.
 
-python benchmarks/real/goe.py DATA [WORKSPACE]
+python benchmarks/real/goe.py DATA
 """
 
 import json
@@ -11,15 +11,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from quietmark import api
 from quietmark.goe.measuring.grades import jumps_in, panel_grade
 from quietmark.lab.training.scoring import bootstrap
 from quietmark.readers.skating.isu_protocol import read_protocol
-from quietmark.workspace import Workspace
 
 JUDGES = [f"J{number}" for number in range(1, 10)]
-# Model-labelled from the broadcast clip's frames.
-TAKEOFF_FRAME, LANDING_FRAME = 96, 116
 
 
 def prepare(data: Path, inbox: Path) -> list[list[str]]:
@@ -31,10 +27,9 @@ def score(data: Path, inbox: Path | None = None, workspace: Path | None = None) 
     folder = data / "skating" / "isu_protocols"
     jumps = pd.read_csv(folder / "jumps.csv")
     return {
-        "data": "real: ISU protocols, and one broadcast clip with no grade",
+        "data": "real: ISU protocols",
         "protocols": {path.name: protocol(path, jumps) for path in sorted(folder.glob("pdf/*"))},
         "one_judge_on_solo_2a": one_judge(jumps),
-        "broadcast_clip": broadcast(data / "skating" / "broadcast_clip", workspace),
     }
 
 
@@ -74,14 +69,5 @@ def one_judge(jumps: pd.DataFrame) -> dict:
     return {"jumps": len(solo), "rmse": scores["rmse"].model_dump()}
 
 
-def broadcast(folder: Path, workspace: Path | None) -> dict:
-    models = Workspace(workspace).open_champions() if workspace else {}
-    marks = {"takeoff_s": TAKEOFF_FRAME / 30, "landing_s": LANDING_FRAME / 30}
-    answer = api.analyse("goe", list(folder.glob("*.mp4")), models, marks)
-    shown = {"goe", "reason", "air_time_s", "air_time_error_s", "height_m", "height_error_m"}
-    return answer.model_dump(include=shown)
-
-
 if __name__ == "__main__":
-    data, *workspace = map(Path, sys.argv[1:])
-    print(json.dumps(score(data, None, *workspace), indent=2))
+    print(json.dumps(score(Path(sys.argv[1])), indent=2))

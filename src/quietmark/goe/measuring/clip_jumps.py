@@ -16,12 +16,12 @@ from quietmark.goe.measuring.grades import FINDER_DOMAIN
 from quietmark.goe.measuring.jumps.finding import (
     MARGIN_AFTER_S,
     MARGIN_BEFORE_S,
-    SLOW_MOTIONS,
     find_jumps,
     likely_spans,
 )
 from quietmark.goe.measuring.jumps.jump import Jump
 from quietmark.goe.measuring.jumps.measuring import measure_jump
+from quietmark.goe.measuring.jumps.network import SLOW_MOTIONS
 from quietmark.goe.measuring.pose.blazepose import NETWORK
 from quietmark.goe.measuring.pose.kept_takes import keep_takes, kept_takes
 from quietmark.goe.measuring.pose.tracking import Pointing, look_closely, pointing_at, track
