@@ -4,13 +4,14 @@ import math
 from bisect import bisect_left
 from collections import deque
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 
 from quietmark.core.model import Predictor
 from quietmark.goe.measuring.pose.background import Frame, Step, aligned, background_step
 from quietmark.goe.measuring.pose.blazepose import Pose, estimate_pose
-from quietmark.goe.measuring.pose.people import centrality, find_people, mismatch
+from quietmark.goe.measuring.pose.people import centrality, find_people, likely_places, mismatch
 from quietmark.readers.skating.pictures import Picture, Square
 
 PRESENT = 0.5
@@ -19,7 +20,7 @@ PRESENT = 0.5
 _TRY_AGAIN, _TOO_FAR = 0.2, 0.55
 _COASTS_S = 0.5  # for so long a lost skater is looked for where they were heading
 _SEARCH_EVERY_S, _SLOWEST_SEARCH_S, _RIVALS_EVERY_S = 0.2, 1.0, 1.0
-_PLACES_SEARCHED = 6
+_BEST_PLACES, _OTHER_PLACES, _TURNS = 2, 4, 4
 _CENTRAL, _RIVAL_MARGIN = 0.8, 1.5
 # Between two people's clothes, in RGB levels.
 _SAME_CLOTHES, _OTHER_CLOTHES = 45.0, 75.0
@@ -94,6 +95,7 @@ class Follower:
         self._trail: Trail | None = None
         self._recent: deque[Frame] = deque()  # those of the open take's last sightings
         self._next_search_s = -math.inf
+        self._fruitless = 0  # searches in a row that found nobody
 
     def see(self, frame: Frame) -> None:
         picture, trail = frame.picture, self._trail
@@ -125,7 +127,7 @@ class Follower:
         now_s, trail = self._recent[-1].picture.time_s, self._trail
         lost_s = now_s - (trail.time_s if trail else self.takes[-1][0].time_s)
         self._next_search_s = now_s + min(max(_SEARCH_EVERY_S, lost_s / 4), _SLOWEST_SEARCH_S)
-        people = self._people([])
+        people = self._people([], motion_share=0.6 if self._fruitless % 3 == 2 else 0.3)
         if self._wanted:
             known = [self._wanted[1].colours, *([trail.colours] if trail else [])]
             people = [one for one in people if any(_is_dressed_as(one, each) for each in known)]
@@ -147,9 +149,9 @@ class Follower:
         self._turn_to_a_skater(self._people([own], motion_share=0.9))
 
     def _turn_to_a_skater(self, people: list[Pose]) -> None:
-        for one in sorted(people, key=self._prominence, reverse=True):
-            if self._is_lively(one):
-                return self._turn_to(one)
+        ranked = sorted(people, key=self._prominence, reverse=True)
+        if skater := next(filter(self._is_lively, ranked), None):
+            self._turn_to(skater)
 
     def _is_idle(self) -> bool:
         take = self.takes[-1]
@@ -180,7 +182,16 @@ class Follower:
             shift = np.nan_to_num(self.takes[-1][-1].step.shift_px) / frame.px_per_cell
             before = aligned(self._recent[-2].thumbnail, shift)
             moved = np.abs(frame.thumbnail.astype(np.float32) - before)
-        return find_people(self._model, frame, moved, _PLACES_SEARCHED, known, motion_share)
+        places = likely_places(frame, moved, motion_share, known)
+        best = list(islice(places, _BEST_PLACES))
+        # Lettering and doors would fill the same first places each time, so the rest take turns.
+        skipped = _OTHER_PLACES * (self._fruitless % _TURNS)
+        others = list(islice(places, skipped, skipped + _OTHER_PLACES))
+        width_px, height_px = frame.picture.clip.width_px, frame.picture.clip.height_px
+        whole = Square(width_px / 2, height_px / 2, height_px)  # for someone who fills the picture
+        people = find_people(self._model, frame, [*best, *others, whole], known)
+        self._fruitless = 0 if people else self._fruitless + 1
+        return people
 
     def _turn_to(self, pose: Pose) -> None:
         """Follow this person from here on, and back through the frames that are still at hand."""

@@ -6,7 +6,7 @@ within a few tries or says that there is none.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -22,16 +22,11 @@ _SMALLEST_PX = 24
 
 
 def find_people(
-    model: Predictor,
-    frame: Frame,
-    moved: np.ndarray | None,
-    most_places: int,
-    known: Sequence[Pose],
-    motion_share: float,
+    model: Predictor, frame: Frame, places: Iterable[Square], known: Sequence[Pose]
 ) -> list[Pose]:
-    """Those not yet `known`. `moved` is the thumbnail's change, less the camera's motion."""
+    """Those at these places who are not yet `known`."""
     people = list(known)
-    for square in likely_places(frame, moved, motion_share, most_places, known):
+    for square in places:
         if any(overlaps(square, each.square) for each in people):
             continue
         pose = settle(model, frame.picture, square)
@@ -87,11 +82,12 @@ def centrality(x_share: np.ndarray | float) -> np.ndarray:
 
 
 def likely_places(
-    frame: Frame, moved: np.ndarray | None, motion_share: float, count: int, known: Sequence[Pose]
+    frame: Frame, moved: np.ndarray | None, motion_share: float, known: Sequence[Pose]
 ) -> Iterator[Square]:
-    """The likeliest first, and last the picture's middle, for someone who fills it.
+    """The likeliest first, apart from where people are `known`.
 
-    `motion_share` of the evidence is what moves, and the rest what stands out.
+    `moved` is the thumbnail's change, less the camera's motion. It makes up `motion_share` of the
+    evidence, and the rest is what stands out.
     """
     light = frame.thumbnail.astype(np.float32)
     rows, columns = light.shape
@@ -124,12 +120,11 @@ def likely_places(
     chosen = [each.square for each in known]
     for score, x_cell, y_cell, height in sorted(found, reverse=True):
         square = Square(scale * x_cell, scale * y_cell, scale * height * _SQUARE_PER_HEIGHT)
-        if score <= 0 or len(chosen) == len(known) + count - 1:
+        if score <= 0:
             break
         if not any(overlaps(square, each) for each in chosen):
             chosen.append(square)
             yield square
-    yield Square(scale * columns / 2, scale * rows / 2, scale * rows)
 
 
 def _mean_in(
