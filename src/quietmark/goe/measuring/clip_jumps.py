@@ -126,6 +126,7 @@ def _track(
 
     takes = track(model, clip, (0, clip.duration_s), slow_motion or 1, pointing, tell)
     for take in takes:
+        look_closely(model, take, take.short_gaps_s(), slow_motion or 1)
         for span_s in likely_spans(model, take.skeletons()):
             look_closely(model, take, [span_s], slow_motion or 1)
             done = min(span_s[1] / clip.duration_s, 1)

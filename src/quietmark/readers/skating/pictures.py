@@ -14,7 +14,9 @@ from quietmark.readers.skating.video import Clip, decode_frames
 # A larger frame is shrunk first. A person a tenth of it high still has a hundred pixels or more.
 _LONGEST_PX = 1920
 _FULL_RANGE = 2  # FFmpeg's number for it
-_TO_FULL_RANGE = np.clip((np.arange(256) - 16) * 255 / 219, 0, 255).round().astype(int).tolist()
+# From Y, Cb, Cr and 1 to R, G and B, by BT.601: for levels of 0 to 255, and of 16 to 235.
+_FULL_TO_RGB = (1, 0, 1.402, -179.5, 1, -0.344, -0.714, 135.5, 1, 1.772, 0, -226.8)
+_VIDEO_TO_RGB = (1.164, 0, 1.596, -222.9, 1.164, -0.392, -0.813, 135.6, 1.164, 2.017, 0, -276.8)
 
 
 @dataclass(frozen=True)
@@ -61,10 +63,10 @@ class Picture:
             return plane.transform(size, Image.Transform.AFFINE, steps, how, fillcolor=beyond)
 
         light = part(self._planes[0], 1, Image.Resampling.BILINEAR, 0)
-        if not self._is_full_range:
-            light = light.point(_TO_FULL_RANGE)
         colours = [part(plane, 0.5, Image.Resampling.NEAREST, 128) for plane in self._planes[1:]]
-        return np.asarray(Image.merge("YCbCr", [light, *colours]).convert("RGB"))
+        to_rgb = _FULL_TO_RGB if self._is_full_range else _VIDEO_TO_RGB
+        # Pillow mixes channels only in an image that it takes for RGB.
+        return np.asarray(Image.merge("RGB", [light, *colours]).convert("RGB", to_rgb))
 
     def thumbnail(self, longest_px: int) -> np.ndarray:
         """The whole picture's brightness, upright, with this longer side."""

@@ -148,9 +148,10 @@ def _decode_run(clip: Clip, numbers: np.ndarray) -> Iterator[tuple[int, av.Video
     keys = clip.key_stamps[clip.key_stamps <= wanted[0]]
     with open_video(clip.path) as (container, stream):
         stream.thread_type = "AUTO"
-        if clip.stamped and len(keys) > 2:
-            # One key frame early, as MPEG-TS seeks by decoding time and lands late.
-            container.seek(int(keys[-2]), stream=stream)
+        # MP4 seeks exactly. MPEG-TS goes by decoding time and lands late, so start a key early.
+        back = 1 if "mp4" in container.format.name else 2
+        if clip.stamped and len(keys) > back:
+            container.seek(int(keys[-back]), stream=stream)
 
         def frames_of(packet: av.Packet) -> list[av.VideoFrame]:
             if clip.stamped and packet.size:

@@ -15,7 +15,7 @@ from quietmark.goe.measuring.jumps.rotation import is_part_of_a_spin
 from quietmark.goe.measuring.skeletons import Skeletons
 
 # Real seconds to track before take-off and after landing.
-MARGIN_BEFORE_S, MARGIN_AFTER_S = 1.0, 1.5
+MARGIN_BEFORE_S, MARGIN_AFTER_S = 0.3, 0.4
 _SHORTEST_FLIGHT_S = 0.2
 _LEAST_SEEN, _LEAST_SEEN_UNEXPECTED = 0.5, 0.85
 # In time. It is a third of gravity, which leaves room for a camera that tilts with the jump.

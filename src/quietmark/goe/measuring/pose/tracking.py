@@ -20,7 +20,7 @@ from quietmark.readers.skating.video import Clip
 
 QUICK_HZ, CLOSE_HZ = 15, 60  # frames for each second of life
 _SHORTEST_TAKE_S = 0.5
-_BRIDGED_S = 0.5
+_BRIDGED_S = 0.9  # the longest flight
 
 Span = tuple[float, float]
 
@@ -59,6 +59,14 @@ class Take:
     @property
     def span_s(self) -> Span:
         return float(self.background_s[0]), float(self.background_s[-1])
+
+    def short_gaps_s(self) -> list[Span]:
+        """Where the skater was lost for a moment, as they may be in the blur of a jump."""
+        numbers = np.array(sorted(self.poses))
+        seen = np.flatnonzero([self.poses[number] is not None for number in numbers])
+        seen_s = self.clip.time_s[numbers[seen]]
+        is_gap = (np.diff(seen) > 1) & (np.diff(seen_s) <= _BRIDGED_S)
+        return list(zip(seen_s[:-1][is_gap].tolist(), seen_s[1:][is_gap].tolist(), strict=True))
 
     def skeletons(self) -> Skeletons:
         numbers = sorted(self.poses)
