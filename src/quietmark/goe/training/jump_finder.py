@@ -24,7 +24,7 @@ from quietmark.goe.training.jump_finder_examples import (
 Weights = list[np.ndarray]
 Batch = tuple[np.ndarray, np.ndarray]
 
-STANDARD_STEPS, SMOKE_STEPS = 3200, 200
+STANDARD_STEPS, SMOKE_STEPS = 3200, 250
 # The least confidence, at the speed of play that is expected and at any other: for a span to be
 # tracked in full, and for a jump to be reported.
 THRESHOLDS = {
@@ -52,11 +52,11 @@ def fit_jump_finder(
     members = _pretrained(steps, seed, cache)
     rng = np.random.default_rng([seed, 1])
     rows = labelled_rows(labelled, rng, _COPIES_OF_REAL)
-    real_flights = 0
+    saw_real_jumps = False
     if rows is not None and (real := Batches(rows, rng)).has_flights:
         members = _tuned(members, real, max(steps // 12, 10), rng)
-        real_flights = sum(len(flights) for _, flights in labelled)
-    settings = {**THRESHOLDS, "real_jumps": real_flights}
+        saw_real_jumps = True
+    settings = {**THRESHOLDS, "data": "real" if saw_real_jumps else "simulated"}
     return {network.NETWORK: _committee(members)}, {network.SETTINGS: settings}
 
 
@@ -129,7 +129,7 @@ def _loss(targets: Any, outputs: Any) -> Any:
     is_odds = np.isin(np.arange(network.OUTPUTS), [network.IN_AIR, network.BACKWARDS])
     entropy = ops.binary_crossentropy(ops.clip(targets, 0, 1), outputs, from_logits=True)
     each = ops.where(is_odds, entropy, ops.abs(outputs - targets))
-    weights = np.array([1.0, 1.5, 1.5, 2.0, 0.5], np.float32)
+    weights = np.array([1.0, 1.5, 1.5, 2.0, 0.8], np.float32)
     return ops.sum(ops.where(targets == _UNKNOWN, 0.0, each) * weights, axis=-1)
 
 

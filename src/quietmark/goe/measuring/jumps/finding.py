@@ -11,7 +11,7 @@ from quietmark.goe.measuring.jumps.jump import Jump
 from quietmark.goe.measuring.jumps.marks import Marks
 from quietmark.goe.measuring.jumps.measuring import measure_flights
 from quietmark.goe.measuring.jumps.network import SETTINGS, SLOW_MOTIONS, Sighting, view
-from quietmark.goe.measuring.jumps.rotation import is_part_of_a_spin
+from quietmark.goe.measuring.jumps.rotation import hardly_turns, is_part_of_a_spin
 from quietmark.goe.measuring.skeletons import Skeletons
 
 # Real seconds to track before take-off and after landing.
@@ -60,7 +60,7 @@ def find_jumps(model: Predictor, skeletons: Skeletons, slow_motion: float | None
         sightings = [each for each in sightings if _falls_freely(stretch, each)]
         marks = [Marks.found(each, stretch) for each in _without_spins(stretch, sightings)]
         jumps += measure_flights(stretch, marks, slow_motion, picture_px)
-    return [jump for jump in jumps if not _is_a_slow_bob(jump)]
+    return [jump for jump in jumps if not _is_far_fetched(jump, settings["sure"]["unexpected"])]
 
 
 def _stretches(body: Body) -> list[Body]:
@@ -104,9 +104,10 @@ def _falls_freely(body: Body, sighting: Sighting) -> bool:
     return parabola.apparent_slow_motion < _FLATTEST_FALL * sighting.slow_motion
 
 
-def _is_a_slow_bob(jump: Jump) -> bool:
-    """Without a turn, rising and sinking is far likelier to be that than a slowed jump."""
-    return jump.playback == "slowed" and jump.revolutions is not None and jump.revolutions < 0.4
+def _is_far_fetched(jump: Jump, least_confidence: float) -> bool:
+    """A jump without a turn, or in an edited clip, must be a clear one. With both, it is none."""
+    doubts = [jump.playback != "normal", hardly_turns(jump.revolutions)]
+    return all(doubts) or (any(doubts) and (jump.confidence or 0) < least_confidence)
 
 
 def _without_spins(body: Body, sightings: list[Sighting]) -> list[Sighting]:

@@ -65,7 +65,7 @@ def measure_flights(
         earlier, later = flights[number - 1], flights[number]
         pace = later.sighting.viewed_at if later.sighting else 1
         follows[number] = later.takeoff_s - earlier.landing_s < COMBINATION_GAP_S * pace
-    footage = _Footage(body, slow_motion, picture_px, plays_backwards(flights))
+    footage = _Footage(body, slow_motion, picture_px, plays_backwards(body, flights))
     return [
         _measure(footage, marks, follows[number], follows[number + 1])
         for number, marks in enumerate(flights)

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from quietmark.errors import Remark
+from quietmark.goe.measuring.jumps.body import Body
 from quietmark.goe.measuring.jumps.gravity import Parabola
 from quietmark.goe.measuring.jumps.jump import Playback
 from quietmark.goe.measuring.jumps.marks import Marks
+from quietmark.goe.measuring.jumps.rotation import count_revolutions, hardly_turns
 
 # The apparent slow motion over the stated one. A child's falls look quicker than an adult's, so
 # there is more room below 1 than above.
-SLOWEST, FASTEST = 1.22, 0.62
+SLOWEST, FASTEST = 1.2, 0.62
 # Marks by hand overrule all but strong evidence.
-_BACKWARDS_LOG_ODDS, _BACKWARDS_LOG_ODDS_BY_HAND = 1.5, 3.0
+_BACKWARDS_LOG_ODDS, _BACKWARDS_LOG_ODDS_BY_HAND = 2.0, 3.5
 _LEAST_CONFIDENCE = 0.5
 _CLEAR_CURVE = 0.15
 _BACKWARDS = "The clip seems to play backwards: the jump starts like a landing. Use the original."
@@ -27,15 +29,17 @@ class Verdict:
     objection: str | None = None  # why its times are not to be trusted
 
 
-def plays_backwards(flights: Sequence[Marks]) -> bool:
+def plays_backwards(body: Body, flights: Sequence[Marks]) -> bool:
     """Film without a cut runs one way, so its flights decide together."""
-    evidence = [
-        marks.sighting.backwards_log_odds
-        for marks in flights
-        if marks.sighting and marks.sighting.confidence >= _LEAST_CONFIDENCE
-    ]
+    evidence = 0.0
+    for marks in flights:
+        turns = count_revolutions(body, marks)
+        # A waltz jump looks the same either way.
+        is_symmetric = not isinstance(turns, str) and hardly_turns(turns.value)
+        if marks.sighting and marks.sighting.confidence >= _LEAST_CONFIDENCE and not is_symmetric:
+            evidence += marks.sighting.backwards_log_odds
     by_hand = any(marks.by_hand for marks in flights)
-    return sum(evidence) > (_BACKWARDS_LOG_ODDS_BY_HAND if by_hand else _BACKWARDS_LOG_ODDS)
+    return evidence > (_BACKWARDS_LOG_ODDS_BY_HAND if by_hand else _BACKWARDS_LOG_ODDS)
 
 
 def judge_playback(

@@ -43,6 +43,11 @@ def count_revolutions(body: Body, marks: Marks) -> Estimate | str:
     return Estimate(revolutions, float(np.hypot(from_marks, 0.2 + 0.6 * (1 - steadiness))))
 
 
+def hardly_turns(revolutions: float | None) -> bool:
+    """As in a waltz jump or a hop."""
+    return revolutions is not None and revolutions < 0.45
+
+
 def is_part_of_a_spin(body: Body, takeoff_s: float, landing_s: float, slow_motion: float) -> bool:
     """Whether the skater turns fast for a whole second on the ice, just before or just after."""
     window_s = _SPIN_WINDOW_S * slow_motion

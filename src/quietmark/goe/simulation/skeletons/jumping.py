@@ -7,7 +7,7 @@ from quietmark.goe.simulation.skeletons import poses
 from quietmark.goe.simulation.skeletons.poses import Pose
 from quietmark.goe.simulation.skeletons.timeline import BACKWARDS, FORWARDS, Timeline, TrueJump
 
-ENDINGS = {"clean": 0.58, "combination": 0.2, "step_out": 0.1, "hand_down": 0.04, "fall": 0.08}
+ENDINGS = {"clean": 0.62, "combination": 0.18, "step_out": 0.08, "hand_down": 0.04, "fall": 0.08}
 # For 0 to 4 nominal turns: how common it is, and its shortest and longest air time in seconds.
 _TURNS = (0.06, 0.27, 0.4, 0.23, 0.04)
 _AIR_S = ((0.28, 0.6), (0.27, 0.58), (0.34, 0.62), (0.5, 0.74), (0.64, 0.8))
@@ -21,7 +21,7 @@ def jump(line: Timeline, ending: str | None = None, turns: int | None = None) ->
     is_off_ice = ending is None and rng.random() < 0.1
     line.speed_ms = rng.uniform(0, 1) if is_off_ice else rng.uniform(1.5, 6.5)
     facing = FORWARDS if takeoff is poses.AXEL else BACKWARDS
-    entry_hips = rng.uniform(0.8, 0.98)
+    entry_hips = rng.uniform(0.86, 1.0)
     if rng.random() < 0.5:  # a turn or a step straight into it
         line.key(
             rng.uniform(0.3, 0.8), poses.GLIDE, rng.uniform(0.72, 0.9), line.turn_to(facing + 0.5)
@@ -31,8 +31,15 @@ def jump(line: Timeline, ending: str | None = None, turns: int | None = None) ->
     else:
         line.key(rng.uniform(0.4, 0.8), takeoff[0], 0.93, line.turn_to(facing))
         line.key(rng.uniform(0.2, 0.8), takeoff[0], entry_hips)
-    bend = rng.uniform(0.2, 0.45)
-    line.key(rng.uniform(0.2, 0.7), takeoff[1], _LEAVING_HIPS - bend, rng.uniform(-0.05, 0.15))
+    bend = rng.uniform(0.22, 0.48)
+    sinking_s = rng.uniform(0.25, 0.75)
+    # The free leg swings back on the way down, unless it stays in front for a loop.
+    if takeoff is not poses.LOOP:
+        reaching = poses.blended(takeoff[1], poses.reaching_back(takeoff[1]), rng.uniform(0, 1.2))
+        drop = line.hips - (_LEAVING_HIPS - bend)
+        line.key(0.6 * sinking_s, reaching, line.hips - 0.65 * drop, 0, -1.4 * drop / sinking_s)
+        sinking_s *= 0.4
+    line.key(sinking_s, takeoff[1], _LEAVING_HIPS - bend, rng.uniform(-0.05, 0.15))
     while True:
         ending = ending or str(rng.choice(list(ENDINGS), p=list(ENDINGS.values())))
         turns = int(rng.choice(len(_TURNS), p=_TURNS)) if turns is None else turns
@@ -58,7 +65,7 @@ def _push(line: Timeline, takeoff: Sequence[Pose], bend: float, rising: float, t
     rng = line.rng
     _, bent, leaving = takeoff
     # The hips are at their fastest a little earlier: the ankle's last stretch cannot keep up.
-    stretch_s = rng.uniform(0.01, 0.04)
+    stretch_s = rng.uniform(0.015, 0.045)
     fastest = rising + GRAVITY_MS2 / line.leg_m * stretch_s
     top = _LEAVING_HIPS - stretch_s * (rising + fastest) / 2
     depth = max(top - (_LEAVING_HIPS - bend), 0.05)
@@ -79,13 +86,8 @@ def _fly(line: Timeline, takeoff: Sequence[Pose], bend: float, turns: int, endin
     air_s = rng.uniform(*_AIR_S[turns])
     gravity = GRAVITY_MS2 / line.leg_m
     rising = rng.uniform(-0.06, 0.01) / air_s + gravity * air_s / 2
-    _push(
-        line,
-        takeoff,
-        bend,
-        rising,
-        rng.uniform(0.1, 0.4 if takeoff is poses.AXEL else 0.65) if turns else 0.0,
-    )
+    on_ice = rng.uniform(0.1, 0.4 if takeoff is poses.AXEL else 0.7)  # of a turn
+    _push(line, takeoff, bend, rising, on_ice if turns else 0.0)
     takeoff_s = line.now_s
     revolutions = rng.uniform(0, 0.15)
     if turns:
@@ -97,9 +99,8 @@ def _fly(line: Timeline, takeoff: Sequence[Pose], bend: float, turns: int, endin
         revolutions = max(revolutions, 0.1)
     in_air = poses.TIGHT
     if revolutions < 1.2:
-        in_air = poses.blended(
-            in_air, poses.OPEN if rng.random() < 0.7 else poses.SPLIT, rng.random()
-        )
+        loose = poses.LOOSE[rng.integers(len(poses.LOOSE))]
+        in_air = poses.blended(in_air, loose, rng.uniform(0, 1.15))
     if rng.random() < 0.15:
         in_air = poses.with_arms(in_air, poses.ARMS[rng.integers(len(poses.ARMS))])
     last_share = last_turned = 0.0
@@ -149,6 +150,10 @@ def _finish(line: Timeline, ending: str, absorbing_s: float, bend: float) -> Non
         line.key(rng.uniform(0.3, 0.6), poses.GLIDE, 0.92, rng.uniform(0, 0.5))
     else:
         line.key(absorbing_s, poses.ABSORBING, hips, checking)
-        checked = poses.blended(poses.CHECKED, poses.GLIDE, rng.random() ** 2)
-        line.key(rng.uniform(0.2, 0.55), checked, hips + rng.uniform(-0.06, 0.08), 0.05)
-        line.key(rng.uniform(0.3, 1.3), checked, rng.uniform(min(hips, 0.9), 0.95))
+        slackness = rng.random() ** 3
+        opening, checked = (
+            poses.blended(pose, poses.GLIDE, slackness) for pose in (poses.OPENING, poses.CHECKED)
+        )
+        line.key(rng.uniform(0.12, 0.25), opening, hips - rng.uniform(0, 0.08), 0.03)
+        line.key(rng.uniform(0.15, 0.35), checked, hips + rng.uniform(-0.08, 0.05), 0.03)
+        line.key(rng.uniform(0.2, 1.2), checked, rng.uniform(min(hips, 0.9), 0.92))

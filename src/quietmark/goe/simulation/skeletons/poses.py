@@ -61,16 +61,17 @@ SCRATCH = Pose(0.0, STANDING, (0.1, -0.15, 0.8), _FOLDED, _FOLDED)
 FALLEN = Pose(0.1, (0.8, 0.1, 0.5), (0.6, 0.3, 0.5), (-0.3, 0.4, -0.85), (0.2, 0.5, -0.8))
 
 _SWINGING: Place = (0.25, 0.35, -0.85)
+_SPREAD: Place = (0.05, 1.0, -0.05)
 _CLOSING: Place = (0.4, 0.05, -0.1)
 # For each way to take off: the glide into it, the deepest bend, and the moment of leaving.
 AXEL = (
-    Pose(0.4, (-0.55, 0.15, 0.65), STANDING, _WIDE, _WIDE),
-    Pose(0.75, (-0.7, 0.15, 0.5), (0.15, 0, 1.12), _BEHIND, _BEHIND),
+    Pose(0.3, (-0.25, 0.1, 0.9), STANDING, _WIDE, _WIDE),
+    Pose(0.65, (-0.55, 0.15, 0.6), (0.15, 0, 1.12), _BEHIND, _BEHIND),
     Pose(0.1, (0.4, 0.1, 0.7), STANDING, _CLOSING, _CLOSING),
 )
 TOE_JUMP = (
-    Pose(0.6, (-0.55, 0.05, 0.6), STANDING, _BEHIND, _AHEAD),
-    Pose(0.8, (-0.75, 0.1, 0.7), (0.2, 0, 1.12), _BEHIND, _AHEAD),
+    Pose(0.35, (-0.1, 0.05, 0.9), STANDING, _BEHIND, _AHEAD),
+    Pose(0.65, (-0.75, 0.1, 0.7), (0.2, 0, 1.12), _BEHIND, _AHEAD),
     Pose(0.1, STANDING, (0.12, 0.05, 0.98), _CLOSING, _CLOSING),
 )
 LOOP = (
@@ -79,7 +80,7 @@ LOOP = (
     Pose(0.1, STANDING, (0.2, -0.1, 0.88), _CLOSING, _CLOSING),
 )
 SALCHOW = (
-    Pose(0.45, (-0.55, 0.15, 0.7), STANDING, _BEHIND, _AHEAD),
+    Pose(0.35, (-0.35, 0.15, 0.85), STANDING, _BEHIND, _AHEAD),
     Pose(0.7, (-0.1, 0.55, 0.85), STANDING, _WIDE, _AHEAD),
     Pose(0.1, (0.25, -0.05, 0.85), STANDING, _CLOSING, _CLOSING),
 )
@@ -89,11 +90,21 @@ ARM_SWING = (_SWINGING, _SWINGING)
 
 TIGHT = Pose(0.0, (0, -0.08, 1.07), (0.06, -0.12, 1.02), _FOLDED, _FOLDED)
 OPEN = Pose(0.1, (0, 0.05, 1.04), (0.15, 0.1, 0.75), (0.5, 0.3, -0.3), (0.5, 0.3, -0.3))
+POPPED = Pose(0.3, (0.1, 0.1, 0.9), (0.25, 0.15, 0.45), _WIDE, _AHEAD)
 SPLIT = Pose(0.05, (0.4, 0.1, 0.9), (-0.35, 0.1, 0.9), _AHEAD, _WIDE)
+LOOSE = (OPEN, OPEN, POPPED, SPLIT)  # in the air, with a turn or less
 TOUCHDOWN = Pose(0.2, STANDING, (0.17, -0.08, 0.92), (0.35, 0.05, -0.4), (0.35, 0.05, -0.4))
-ABSORBING = Pose(0.75, (0.05, 0, 1.12), (0.2, 0.2, 0.68), (0.3, 0.6, -0.6), (0.4, 0.5, -0.55))
-CHECKED = Pose(0.6, (0.05, 0, 1.12), (-0.7, 0.3, 0.55), _WIDE, _WIDE)
+ABSORBING = Pose(0.75, (0.05, 0, 1.12), (0.3, 0.2, 0.65), (0.3, 0.7, -0.45), (0.4, 0.6, -0.4))
+OPENING = Pose(0.7, (0.05, 0, 1.12), (-0.1, 0.65, 0.5), _SPREAD, _SPREAD)
+CHECKED = Pose(0.65, (0.05, 0, 1.12), (-0.8, 0.3, 0.3), _SPREAD, _SPREAD)
 HAND_DOWN = Pose(1.5, (0.1, 0, 1.12), (-0.5, 0.4, 0.6), (0.2, 0.2, -0.97), (0.3, 0.5, -0.7))
+
+
+def reaching_back(pose: Pose) -> Pose:
+    """With the higher foot stretched out behind."""
+    if pose.right_foot[2] < pose.left_foot[2]:
+        return pose._replace(right_foot=(-0.8, 0.1, 0.45))
+    return pose._replace(left_foot=(-0.8, 0.1, 0.45))
 
 
 def with_arms(pose: Pose, arms: tuple[Place, Place]) -> Pose:
