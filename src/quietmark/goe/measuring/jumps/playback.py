@@ -15,6 +15,7 @@ from quietmark.goe.measuring.jumps.rotation import count_revolutions, hardly_tur
 # The apparent slow motion over the stated one. A child's falls look quicker than an adult's, so
 # there is more room below 1 than above.
 SLOWEST, FASTEST = 1.2, 0.62
+_SLOWEST_IF_STATED = 1.35  # it takes more to contradict someone
 # Marks by hand overrule all but strong evidence.
 _BACKWARDS_LOG_ODDS, _BACKWARDS_LOG_ODDS_BY_HAND = 2.0, 3.5
 _LEAST_CONFIDENCE = 0.5
@@ -60,7 +61,7 @@ def judge_playback(
     ratio = apparent / (slow_motion or 1)
     if is_backwards:
         return Verdict("reversed", apparent, _BACKWARDS)
-    if ratio > SLOWEST:
+    if ratio > (SLOWEST if slow_motion is None else _SLOWEST_IF_STATED):
         return Verdict("slowed", apparent, _wrong_speed(apparent, slow_motion))
     if ratio < FASTEST:
         return Verdict("sped_up", apparent, _wrong_speed(apparent, slow_motion))
