@@ -22,7 +22,7 @@ CHECKOUT = Path(__file__).parents[1]
 KEPT = CHECKOUT / "build" / "jumps-speed"
 REPEATS, PRACTICE_S = 3, 600
 # About a jump in every 8 s, which is several times as many as in a real practice.
-LANDSCAPE = ("broadcast_jump", "phone_jump", "rink_axel", "phone_no_jump")
+LANDSCAPE = ("broadcast_jump", "phone_jump", "rink_axel")
 # Each prints its seconds, without its imports and its model's loading. Linux only.
 OURS = """
 import sys, time

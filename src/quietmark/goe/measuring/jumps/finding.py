@@ -25,7 +25,7 @@ _FEWEST_FRAMES = 5
 
 
 def likely_spans(model: Predictor, skeletons: Skeletons) -> list[tuple[float, float]]:
-    """Where to track every frame, from skeletons at about 15 a second. They do not overlap.
+    """Where to track every frame, from skeletons at about 10 a second. They do not overlap.
 
     They include their margins, and may so reach beyond the skeletons' first and last frames.
     """

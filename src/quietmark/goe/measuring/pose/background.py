@@ -83,7 +83,8 @@ def background_step(before: Frame, after: Frame, skater: Square | None) -> Step:
         )
         from_centre = centres - np.array(after.thumbnail.shape[::-1]) / 2
         fitted = _consensus(from_centre[votes], rough + shifts[votes], matches[votes])
-        if fitted is None and np.abs(rough).max() >= _FAST_CELLS:
+        is_fast_pan = abs(rough[0]) >= max(_FAST_CELLS, 4 * abs(rough[1]))
+        if fitted is None and is_fast_pan:
             fitted = rough.astype(float), 1.0
     if fitted is None:
         return Step(np.full(2, np.nan), 1.0, is_cut)
@@ -139,15 +140,16 @@ def _patch_centres(shape: tuple[int, ...]) -> np.ndarray:
 
 
 def _patch_spectra(thumbnail: np.ndarray) -> np.ndarray:
-    """Zero for a patch with no upright edge to hold on to."""
+    """Zero for a patch of stripes or of one tone, which can slide without showing it."""
     from scipy import fft
 
     tops, lefts = _patch_corners(thumbnail.shape)
     patches = np.lib.stride_tricks.sliding_window_view(thumbnail, _WINDOW.shape)
     patches = patches[tops[:, None], lefts].reshape(-1, *_WINDOW.shape).astype(np.float32)
-    along_rows = np.abs(patches - patches.mean(axis=2, keepdims=True)).mean(axis=(1, 2))
+    few = patches[:, ::2, ::2]
+    along = [np.abs(few - few.mean(axis, keepdims=True)).mean(axis=(1, 2)) for axis in (1, 2)]
     patches = (patches - patches.mean(axis=(1, 2), keepdims=True)) * _WINDOW
-    patches[along_rows < _LEAST_CONTRAST] = 0
+    patches[np.minimum(*along) < _LEAST_CONTRAST] = 0
     spectra = fft.rfft2(patches)
     return spectra / (np.abs(spectra) + 30)
 

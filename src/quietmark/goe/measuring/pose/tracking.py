@@ -18,7 +18,7 @@ from quietmark.goe.measuring.skeletons import HIPS, POINTS, Skeletons
 from quietmark.readers.skating.pictures import Square, read_pictures
 from quietmark.readers.skating.video import Clip
 
-QUICK_HZ, CLOSE_HZ = 15, 60  # frames for each second of life
+QUICK_HZ, CLOSE_HZ = 10, 60  # frames for each second of life
 _SHORTEST_TAKE_S = 0.5
 _BRIDGED_S = 0.9  # the longest flight
 
@@ -40,20 +40,20 @@ class Take:
     clip: Clip
     poses: dict[int, Pose | None]  # by the frame's number
     background_s: np.ndarray  # the times of the quick pass
-    background: np.ndarray  # at those, as in `Skeletons`
+    background: np.ndarray  # at those, as in `Skeletons`, but at rest where a step is not known
+    is_step_known: np.ndarray  # from the time before
 
     @classmethod
     def of(cls, clip: Clip, sightings: Sequence[Sighting]) -> "Take":
-        background, state = [np.array([0, 0, 1.0])], np.array([0, 0, 1.0])
-        for step in (each.step for each in sightings[1:]):
-            if np.isnan(step.shift_px).any():
-                background.append(np.full(3, np.nan))
-            else:
-                state = np.r_[state[:2] + step.shift_px, state[2] * step.zoom]
-                background.append(state)
-        times_s = np.array([each.time_s for each in sightings])
+        steps = np.array(
+            [[0, 0, 1], *([*each.step.shift_px, each.step.zoom] for each in sightings[1:])]
+        )
         return cls(
-            clip, {each.number: each.pose for each in sightings}, times_s, np.array(background)
+            clip,
+            {each.number: each.pose for each in sightings},
+            np.array([each.time_s for each in sightings]),
+            np.column_stack([np.nancumsum(steps[:, :2], axis=0), steps[:, 2].cumprod()]),
+            np.isfinite(steps[:, 0]),
         )
 
     @property
@@ -76,15 +76,11 @@ class Take:
             if pose := self.poses[number]:
                 points_px[row], visibility[row] = pose.points_px, pose.visibility
         clip, time_s = self.clip, self.clip.time_s[numbers]
-        background = [np.interp(time_s, self.background_s, each) for each in self.background.T]
-        return Skeletons(
-            time_s,
-            points_px,
-            visibility,
-            clip.width_px,
-            clip.height_px,
-            np.column_stack(background),
+        background = np.column_stack(
+            [np.interp(time_s, self.background_s, each) for each in self.background.T]
         )
+        background[~self.is_step_known[self.background_s.searchsorted(time_s)]] = np.nan
+        return Skeletons(time_s, points_px, visibility, clip.width_px, clip.height_px, background)
 
     def squares_at(self, time_s: np.ndarray) -> np.ndarray:
         """Rows of a square's fields, between those that were found; NaN far from any."""
@@ -184,8 +180,8 @@ def _frames_at_rate(clip: Clip, span_s: Span, rate_hz: float) -> np.ndarray:
     """Every so many frames, counted from the clip's first, so that two passes meet."""
     first, last = clip.frame_at(np.array(span_s))
     numbers = np.arange(first, last + 1)
-    # Of a 24 fps clip every second frame is enough, and of a 20 fps one it is not.
-    step = max(1, int(clip.rate_hz / rate_hz + 0.45))
+    # A rate that is a tenth too low will do: 29.97 fps must step as 30 does.
+    step = max(1, int(1.1 * clip.rate_hz / rate_hz))
     return numbers[(numbers % step == 0) | (numbers == last)]
 
 
