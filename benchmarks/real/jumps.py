@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.real import jumps_cameras, jumps_rink
+from benchmarks.real import jumps_alphapose, jumps_cameras, jumps_rink
 from quietmark.core.model import Model, Predictor
 from quietmark.core.task import Fit
 from quietmark.goe.measuring.jumps.finding import find_jumps, likely_spans
@@ -37,6 +37,9 @@ def score(data: Path, model: Predictor, cache: Path | None = None) -> dict:
             "data": "real: stock BlazePose on practice clips, with their authors' marks",
             **{name: jumps_rink.score_part(part, model) for name, part in parts.items()},
         },
+        "rink_poses_by_alphapose": jumps_rink.score_marks(
+            clips, {clip.name: jumps_alphapose.everybodys_jumps(clip, model) for clip in clips}
+        ),
         "rink_poses_trained_in_folds": {
             name: jumps_rink.score_marks(part, in_folds) for name, part in parts.items()
         },

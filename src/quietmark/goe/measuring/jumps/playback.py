@@ -19,6 +19,7 @@ _SLOWEST_IF_STATED = 1.35  # it takes more to contradict someone
 # Marks by hand overrule all but strong evidence.
 _BACKWARDS_LOG_ODDS, _BACKWARDS_LOG_ODDS_BY_HAND = 2.0, 3.5
 _LEAST_CONFIDENCE = 0.5
+_ENTRY_S = 0.5
 _CLEAR_CURVE = 0.15
 _BACKWARDS = "The clip seems to play backwards: the jump starts like a landing. Use the original."
 
@@ -38,9 +39,12 @@ def plays_backwards(body: Body, flights: Sequence[Marks]) -> bool:
         # A waltz jump looks the same either way.
         is_symmetric = not isinstance(turns, str) and hardly_turns(turns.value)
         if marks.sighting and marks.sighting.confidence >= _LEAST_CONFIDENCE and not is_symmetric:
-            evidence += marks.sighting.backwards_log_odds
+            # The direction shows in the entry and the exit, so a trimmed clip says less of it.
+            around_s = min(marks.takeoff_s - body.time_s[0], body.time_s[-1] - marks.landing_s)
+            shown = np.clip(around_s / (_ENTRY_S * marks.sighting.viewed_at), 0, 1)
+            evidence += shown * marks.sighting.backwards_log_odds
     by_hand = any(marks.by_hand for marks in flights)
-    return evidence > (_BACKWARDS_LOG_ODDS_BY_HAND if by_hand else _BACKWARDS_LOG_ODDS)
+    return bool(evidence > (_BACKWARDS_LOG_ODDS_BY_HAND if by_hand else _BACKWARDS_LOG_ODDS))
 
 
 def judge_playback(

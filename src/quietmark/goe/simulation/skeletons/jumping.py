@@ -11,6 +11,8 @@ ENDINGS = {"clean": 0.62, "combination": 0.18, "step_out": 0.08, "hand_down": 0.
 # For 0 to 4 nominal turns: how common it is, and its shortest and longest air time in seconds.
 _TURNS = (0.06, 0.27, 0.4, 0.23, 0.04)
 _AIR_S = ((0.28, 0.6), (0.27, 0.58), (0.34, 0.62), (0.5, 0.74), (0.64, 0.8))
+# A real toe pick leaves the ice this much later than the figure's foot, and meets it earlier.
+_PICK_LEAVES_S, _PICK_LANDS_S = 0.012, 0.006
 _LEAVING_HIPS = 1.11  # in leg lengths, on the toe pick
 
 
@@ -119,7 +121,8 @@ def _fly(line: Timeline, takeoff: Sequence[Pose], bend: float, turns: int, endin
             rising - gravity * flown_s,
         )
         last_share, last_turned = share, turned
-    line.jumps.append(TrueJump(takeoff_s, line.now_s, revolutions, ending))
+    marks_s = takeoff_s + _PICK_LEAVES_S, line.now_s - _PICK_LANDS_S
+    line.jumps.append(TrueJump(*marks_s, revolutions * (marks_s[1] - marks_s[0]) / air_s, ending))
     # The toe pick gives way before the knee starts to brake.
     giving_s, falling = rng.uniform(0.005, 0.025), gravity * air_s - rising
     turn = 0.6 * revolutions * giving_s / air_s
