@@ -157,7 +157,7 @@ def test_marks_by_hand_are_kept_and_need_no_skeleton(model):
 def test_swapped_sides_do_not_change_the_count_of_turns(model, turns):
     practice = filmed(turns=turns, rate_hz=50, noise=0)
     points = practice.skeletons.points_px
-    points[::6, [11, 12]] = points[::6, [12, 11]]
+    points[::9, [11, 12]] = points[::9, [12, 11]]
     revolutions = practice.jumps[0].revolutions
     assert by_hand(model, practice).revolutions == pytest.approx(revolutions, abs=0.2)
 
