@@ -1,8 +1,6 @@
 """The jump finder and its measures, from skeletons of real jumps.
 
-python -m benchmarks.real.jumps DATA [MODEL_FOLDER]
-
-Without a folder, it scores a finder that it trains on simulated skeletons.
+python -m benchmarks.real.jumps DATA MODEL_FOLDER
 """
 
 import json
@@ -14,13 +12,11 @@ import numpy as np
 
 from benchmarks.real import jumps_alphapose, jumps_cameras, jumps_rink
 from quietmark.core.model import Model, Predictor
-from quietmark.core.task import Fit
 from quietmark.goe.measuring.jumps.finding import find_jumps, likely_spans
 from quietmark.goe.simulation.skeletons import replays
 from quietmark.goe.simulation.skeletons.mishaps import with_mishaps
 from quietmark.goe.simulation.skeletons.practice import improvise, record
-from quietmark.goe.training.jump_finder import STANDARD_STEPS, fit_jump_finder
-from quietmark.lab.training.onnx_export import SourceModel
+from quietmark.goe.training.jump_finder import STANDARD_STEPS
 
 QUIET_MINUTES = 60
 
@@ -74,10 +70,5 @@ def quiet_practice(model: Predictor) -> dict:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as kept:
-        finder: Predictor
-        if sys.argv[2:]:
-            finder = Model(Path(sys.argv[2]))
-        else:
-            finder = SourceModel(Fit(*fit_jump_finder([], STANDARD_STEPS, 0, Path(kept))))
-        print(json.dumps(score(Path(sys.argv[1]), finder, Path(kept)), indent=1, default=float))
+    data, folder = map(Path, sys.argv[1:])
+    print(json.dumps(score(data, Model(folder)), indent=1, default=float))
