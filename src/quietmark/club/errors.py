@@ -15,6 +15,10 @@ class Missing(Refusal):
     status = 404
 
 
+class TooLarge(Refusal):
+    status = 413
+
+
 class Busy(Refusal):
     status = 429
 

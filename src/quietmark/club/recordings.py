@@ -4,16 +4,20 @@ import contextlib
 import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from quietmark.club.errors import Busy, DiskFull, Missing
 from quietmark.club.history.attachments import check_table_size, write_attachments
 from quietmark.club.history.folders import read_note
-from quietmark.club.history.records import Attachment, KeptRecording, Note, Result
+from quietmark.club.history.records import Attachment, KeptRecording, Note, Progress, Result
 from quietmark.club.history.store import History
-from quietmark.club.worker.process import Worker
+from quietmark.club.history.tables import to_csv
+from quietmark.club.turns import Turns
+from quietmark.club.worker.lanes import Lanes
 from quietmark.core.catalogue import all_sports, sport_named
-from quietmark.core.settings import parse
+from quietmark.core.settings import Strict, parse
 from quietmark.errors import Refusal
 
 _STILL_OUTDATED = (
@@ -31,8 +35,11 @@ class Upload:
 
 
 class Recordings:
-    def __init__(self, history: History, worker: Worker) -> None:
+    def __init__(self, history: History, worker: Lanes) -> None:
         self._history, self._worker = history, worker
+        # Apart, so that a coach's change is saved at once even while a long analysis runs.
+        self._analysing, self._saving = Turns(), Turns()
+        self._shares: dict[Path, float] = {}  # of the jobs under way, by their folders
 
     def receive(
         self,
@@ -41,12 +48,13 @@ class Recordings:
         task: str | None,
         athlete: str | None,
         date: datetime.date | None,
+        waits: bool = True,
     ) -> KeptRecording:
         """Keep the files in `folder`, and analyse them as far as they speak for themselves."""
         note = self._identified(folder, files, task, date or datetime.date.today())
         for table in set(files) - {folder / name for name in note.files}:
             table.unlink()
-        return self._keep(folder, note.model_copy(update={"athlete": athlete}))
+        return self._keep(folder, note.model_copy(update={"athlete": athlete}), waits)
 
     def receive_sample(self, task: str, sample: Path) -> KeptRecording:
         with self._history.scratch() as folder:
@@ -70,16 +78,55 @@ class Recordings:
     def analyse(self, recording_id: str, news: Upload | None = None) -> KeptRecording:
         """If the news is refused, a recording that has a result stays as it was."""
         history, news = self._history, news or Upload()
-        note = history.note(recording_id)
-        note.options = _checked(note.task, _merged(note.options, news.fields, news.cleared))
-        note.attachments = _merged(note.attachments, news.attachments, news.cleared)
-        outcome = self._outcome(
-            "result", history.recordings / recording_id, note, guesses=note.guesses
-        )
-        if isinstance(outcome, Refusal) and history.recording(recording_id).details:
-            raise outcome
-        history.save_outcome(recording_id, note.options, note.attachments, outcome)
+        with self._analysing.of(recording_id):
+            note = _with(history.note(recording_id), news)
+            folder = history.recordings / recording_id
+            outcome = self._outcome("result", folder, note, guesses=note.guesses)
+            if isinstance(outcome, Refusal) and history.recording(recording_id).details:
+                raise outcome
+            with self._saving.of(recording_id):
+                now = _with(history.note(recording_id), news)
+                has_changed = (now.options, now.attachments) != (note.options, note.attachments)
+                history.save_outcome(
+                    recording_id, now.options, now.attachments, outcome, is_due=has_changed
+                )
         return history.recording(recording_id)
+
+    def amend(self, recording_id: str, change: Strict) -> None:
+        """Save a change to the sport's worksheet. An analysis is then due."""
+        with self._saving.of(recording_id):
+            news = Upload()
+            for name, value in self._on_worksheet("amendment", recording_id, change=change).items():
+                if value is None:
+                    news.cleared.add(name)
+                elif isinstance(value, list):
+                    news.attachments[name] = Attachment(f"{name}.csv", to_csv(value).encode())
+                else:
+                    news.fields[name] = str(value)
+            note = _with(self._history.note(recording_id), news)
+            self._history.save_outcome(
+                recording_id, note.options, note.attachments, None, is_due=True
+            )
+
+    def worksheet(self, recording_id: str) -> bytes:
+        return self._on_worksheet("worksheet", recording_id)
+
+    def report(self, recording_id: str) -> str:
+        recording = self.recording(recording_id)
+        if drawn := self._history.report(recording_id):
+            return drawn
+        _require_sport(recording.task)
+        return self._worker.call(
+            "late_report",
+            folder=self._history.recordings / recording_id,
+            task=recording.task,
+            files=self._history.files(recording),
+            details=recording.details,
+        )
+
+    def progress(self, recording_id: str) -> Progress:
+        share = self._shares.get(self._history.recordings / recording_id)
+        return Progress(is_working=self._analysing.is_wanted(recording_id), share=share)
 
     def recording(self, recording_id: str) -> KeptRecording:
         """With its result put right first, where an earlier version got it wrong."""
@@ -111,25 +158,45 @@ class Recordings:
             attachments={name: Attachment(p.name, p.read_bytes()) for name, p in tables.items()},
         )
 
-    def _keep(self, folder: Path, note: Note) -> KeptRecording:
+    def _keep(self, folder: Path, note: Note, waits: bool = True) -> KeptRecording:
         """Analysed first, so that an upload which is answered with an error is never kept."""
+        if not waits:
+            return self._history.recording(self._history.add(folder, note, is_due=True))
         outcome = self._outcome("result", folder, note, guesses=note.guesses)
         return self._history.recording(self._history.add(folder, note, outcome))
 
+    def _on_worksheet(self, job: str, recording_id: str, **more: object) -> Any:
+        note, review = self._history.note(recording_id), self.recording(recording_id).review()
+        folder = self._history.recordings / recording_id
+        return self._run(job, folder, note, review=review, **more)
+
     def _outcome(self, job: str, folder: Path, note: Note, **more: object) -> Result | Refusal:
+        try:
+            on_progress = partial(self._shares.__setitem__, folder)
+            return self._run(job, folder, note, on_progress=on_progress, **more)
+        except (Busy, DiskFull):
+            raise
+        except Refusal as refusal:
+            return refusal
+        finally:
+            self._shares.pop(folder, None)
+
+    def _run(self, job: str, folder: Path, note: Note, **more: Any) -> Any:
         with self._history.scratch() as scratch:
-            try:
-                return self._worker.call(
-                    job,
-                    task=note.task,
-                    files=[folder / name for name in note.files],
-                    options=note.options | write_attachments(note.attachments, scratch),
-                    **more,
-                )
-            except (Busy, DiskFull):
-                raise
-            except Refusal as refusal:
-                return refusal
+            return self._worker.call(
+                job,
+                folder=folder,
+                task=note.task,
+                files=[folder / name for name in note.files],
+                options=note.options | write_attachments(note.attachments, scratch),
+                **more,
+            )
+
+
+def _with(note: Note, news: Upload) -> Note:
+    note.options = _checked(note.task, _merged(note.options, news.fields, news.cleared))
+    note.attachments = _merged(note.attachments, news.attachments, news.cleared)
+    return note
 
 
 def _merged(old: Mapping, new: Mapping, cleared: set[str]) -> dict:
@@ -137,6 +204,10 @@ def _merged(old: Mapping, new: Mapping, cleared: set[str]) -> dict:
 
 
 def _checked(task: str, options: Mapping) -> dict:
+    _require_sport(task)
+    return parse(sport_named(task).options, options).model_dump(include=set(options))
+
+
+def _require_sport(task: str) -> None:
     if task not in all_sports():
         raise Missing(f"This service was built without the task {task}.")
-    return parse(sport_named(task).options, options).model_dump(include=set(options))

@@ -12,9 +12,10 @@ from fastapi import Depends
 from starlette.requests import HTTPConnection
 
 from quietmark.club import home
+from quietmark.club.backlog import Backlog
 from quietmark.club.history.store import History
 from quietmark.club.recordings import Recordings
-from quietmark.club.worker.process import Worker
+from quietmark.club.worker.lanes import Lanes
 from quietmark.errors import Refusal
 
 if TYPE_CHECKING:
@@ -28,8 +29,9 @@ class Club:
     samples: dict[str, Path]
     key: str | None
     history: History
-    worker: Worker
+    worker: Lanes
     recordings: Recordings
+    backlog: Backlog
     hub: "Hub"
 
 
@@ -45,15 +47,18 @@ async def open_club(champions: Path) -> AsyncIterator[Club]:
     keeper = Keeper(history)
     keeper.recover()
     history.sweep()
-    worker = Worker(champions)
+    worker = Lanes(champions)
     try:
         recordings = Recordings(history, worker)
+        backlog = Backlog(history, recordings)
+        backlog.resume()
         hub = Hub(models, keeper, recordings)
         samples = {path.name: path for path in sorted(champions.parent.glob("samples/*"))}
         # A full collection of the libraries' objects would stop every lane for 50 ms or more.
         gc.freeze()
         chores = [asyncio.create_task(each) for each in (hub.run(), _redraw(history, recordings))]
-        yield Club(models, samples, home.load_key(history.folder), history, worker, recordings, hub)
+        key = home.load_key(history.folder)
+        yield Club(models, samples, key, history, worker, recordings, backlog, hub)
         for chore in chores:
             chore.cancel()
         await hub.close()

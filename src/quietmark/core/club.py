@@ -49,6 +49,8 @@ class Labels:
 
     rows: list[Row] = field(default_factory=list)
     options: dict[str, Scalar] = field(default_factory=dict)
+    # Where the lab takes each attempt as a recording of its own: the options of each.
+    parts: list[Row] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,38 @@ class Preview:
     make: Callable[[Sequence[Path], Mapping[str, Scalar], Any], Any]
     query: type[Strict] = Strict
     media_type: str = "application/json"
+
+
+# By option: a new value, the rows of a new table, or None, which removes it.
+Amendment = dict[str, Scalar | list[Row] | None]
+
+
+@dataclass(frozen=True)
+class Worksheet:
+    """What a coach fills in, one change at a time: `GET` and `POST /api/recordings/ID/<path>`.
+
+    Each change is made to the latest state, so two pages never undo each other's work. Both
+    functions run in the worker process, and get the recording's files, its parsed options with
+    their tables, and its review, whose answer may not yet know of the latest changes.
+    """
+
+    path: str
+    description: str
+    show: Callable[[Sequence[Path], Any, Review], Any]  # returns JSON's content
+    change: type[Strict]
+    amend: Callable[[Sequence[Path], Any, Review, Any], Amendment]
+
+
+@dataclass(frozen=True)
+class LateReport:
+    """For a report that takes too long to draw at each analysis. It is drawn when asked for.
+
+    `keep` saves what the stored answer lacks for that, with `long_work.kept_file`. `draw` gets the
+    recording's files, the stored answer and its remarks.
+    """
+
+    keep: Callable[[Any], None]
+    draw: Callable[[Sequence[Path], AnswerJson, Sequence[str]], str]
 
 
 @dataclass(frozen=True)
@@ -97,6 +131,12 @@ class ClubSide:
     export_note = ""
     previews: Sequence[Preview] = ()
     quick_routes: Sequence[QuickRoute] = ()
+    worksheet: Worksheet | None = None
+    late_report: LateReport | None = None
+
+    def is_read_in_pieces(self, path: Path) -> bool:
+        """Whether a file of this name is never held in memory, and so may be very large."""
+        return False
 
     def inspect(self, path: Path) -> dict[str, Any] | None:
         """The facts of a file in the sport's own format, with its `kind`; None for any other.
@@ -112,6 +152,10 @@ class ClubSide:
     def trend_point(self, answer: AnswerJson) -> TrendPoint:
         return TrendPoint()
 
+    def attempts(self, review: Review) -> list[TrendPoint] | None:
+        """Where the history follows each attempt in a recording, in place of `trend_point`."""
+        return None
+
     def guesses(self, answer: AnswerJson) -> list[float]:
         """Times that the model found, which the page sends back among the coach's own."""
         return []
@@ -125,6 +169,10 @@ class ClubSide:
 
         Each row is for `quietmark add --from`: a `file`, by its name there, and any options.
         """
+        return []
+
+    def plain_parts(self, files: Sequence[Path], parts: Sequence[Row], folder: Path) -> list[Row]:
+        """As `plain_copy`, for labels that have `parts`: a file and a row for each."""
         return []
 
     def redraw(self, stored: AnswerJson, fresh: "Answer") -> tuple["Answer", dict[str, list[Row]]]:

@@ -17,8 +17,9 @@ from quietmark.club.history.records import KeptRecording
 from quietmark.club.history.store import History
 from quietmark.club.history.tables import to_csv
 from quietmark.core.catalogue import all_sports, sport_named
-from quietmark.core.club import Labels, Review, Row
+from quietmark.core.club import Labels, Row
 from quietmark.core.hashing import content_id
+from quietmark.core.long_work import attended
 from quietmark.core.settings import parse
 from quietmark.errors import Refusal
 
@@ -35,6 +36,7 @@ still shows its athlete and the place.
 """
 _NO_ATHLETE, _NO_RESULT = "it has no athlete", "it has no result"
 _NO_SPORT = "this service was built without its sport"
+_DUE = "its latest changes are not analysed yet"
 _NO_FILE = "its file is gone"
 _REPEAT = "the same file is in the export from a later upload"
 _UNREADABLE = "it could not be written in the plain form; analyse it again to see why"
@@ -54,30 +56,34 @@ class Study:
 def labels_of(recording: KeptRecording) -> Labels | None:
     if not (recording.details and recording.task in all_sports()):
         return None
-    review = Review(
-        recording.details.answer,
-        recording.options,
-        recording.attachments,
-        recording.mark,
-        recording.summary.guesses if recording.summary else (),
-    )
-    return sport_named(recording.task).club.labels(review)
+    return sport_named(recording.task).club.labels(recording.review())
 
 
 def plain_copy(
-    task: str, files: Sequence[Path], options: Mapping[str, Any], into: Path
+    task: str, files: Sequence[Path], options: Mapping[str, Any], parts: Sequence[Row], into: Path
 ) -> list[Row]:
     sport = sport_named(task)
+    if parts:
+        return sport.club.plain_parts(files, parts, into)
     return sport.club.plain_copy(files, parse(sport.options, options), into)
 
 
-def write_study(history: History, folder: Path, copy: PlainCopy = plain_copy) -> Study:
+def _copy_here(folder: Path, **arguments: Any) -> list[Row]:
+    """As the service's worker does it: with what was kept in the recording's own folder."""
+    with attended(None, folder):
+        return plain_copy(**arguments)
+
+
+def write_study(history: History, folder: Path, copy: PlainCopy = _copy_here) -> Study:
     study, seen = Study(), set()
     tables: dict[str, list[Row]] = defaultdict(list)
+    due = history.due()
     for entry in history.entries():
         recording = history.recording(entry.id)
         labels = labels_of(recording)
-        if not (entry.athlete_id and labels):
+        if entry.id in due:
+            study.left_out[_DUE].append(recording)
+        elif not (entry.athlete_id and labels):
             study.left_out[_why_unlabelled(recording)].append(recording)
         elif not all(path.exists() for path in history.files(entry)):
             study.left_out[_NO_FILE].append(recording)
@@ -112,9 +118,11 @@ def _rows(
         with history.scratch() as scratch:
             tables = write_attachments(history.attachments(recording.id), scratch)
             rows = copy(
+                folder=history.recordings / recording.id,
                 task=recording.task,
                 files=history.files(recording),
                 options=recording.options | tables,
+                parts=labels.parts,
                 into=folder,
             )
     except (Busy, DiskFull):

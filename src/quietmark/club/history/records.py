@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from quietmark.core.athletes import athlete_key
-from quietmark.core.club import Scalar
+from quietmark.core.club import Review, Scalar
 
 
 def _tidy(name: str) -> str:
@@ -91,6 +91,22 @@ class KeptRecording(Entry):
     attachments: dict[str, str] = Field(description="Each table's file name, by its option.")
     details: Details | None
     is_outdated: bool | None = Field(None, exclude=True)
+
+    def review(self) -> Review:
+        """Its answer is empty while there is no result."""
+        answer = self.details.answer if self.details else {}
+        guesses = self.summary.guesses if self.summary else ()
+        return Review(answer, self.options, self.attachments, self.mark, guesses)
+
+
+class Progress(BaseModel):
+    """Of a recording's analysis."""
+
+    is_working: bool = Field(description="Whether one runs, or waits for its turn.")
+    share: float | None = Field(
+        default=None, description="From 0 to 1, where the analysis can tell."
+    )
+    error: str | None = Field(default=None, description="Why the result lacks the latest changes.")
 
 
 class Note(BaseModel):

@@ -79,6 +79,12 @@ def set_outcome(database: sqlite3.Connection, recording_id: str, outcome: Result
         )
 
 
+def set_due(database: sqlite3.Connection, recording_id: str, is_due: bool) -> None:
+    database.execute("DELETE FROM due WHERE recording_id = ?", (recording_id,))
+    if is_due:
+        database.execute("INSERT INTO due VALUES (?)", (recording_id,))
+
+
 def decoded(row: sqlite3.Row) -> dict[str, Any]:
     return {
         name: json.loads(value) if value and name in _JSON_COLUMNS else value

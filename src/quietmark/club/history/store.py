@@ -78,7 +78,13 @@ class History:
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
-    def add(self, folder: Path, note: Note, outcome: Result | Refusal | None = None) -> str:
+    def add(
+        self,
+        folder: Path,
+        note: Note,
+        outcome: Result | Refusal | None = None,
+        is_due: bool = False,
+    ) -> str:
         """Keep a scratch folder as a recording, or list a recording's folder that is unlisted."""
         own = folder if folder.parent == self.recordings else self.recordings / new_id()
         _flush_files(folder, note)
@@ -87,6 +93,7 @@ class History:
                 if rows.is_listed(database, own.name):
                     return own.name
                 rows.insert(database, own.name, note)
+                rows.set_due(database, own.name, is_due)
                 if outcome is not None:
                     rows.set_outcome(database, own.name, outcome)
                 folder.rename(own)
@@ -118,13 +125,16 @@ class History:
         recording_id: str,
         options: Mapping[str, Scalar],
         attachments: Mapping[str, Attachment],
-        outcome: Result | Refusal,
+        outcome: Result | Refusal | None,
+        is_due: bool = False,
     ) -> None:
-        """What the coach said and what came of it change together."""
+        """What the coach said and what came of it change together, or an analysis `is_due`."""
         with self._changing(recording_id) as database:
             rows.update(database, recording_id, "options", json.dumps(options))
             rows.set_attachments(database, recording_id, attachments)
-            rows.set_outcome(database, recording_id, outcome)
+            rows.set_due(database, recording_id, is_due)
+            if outcome is not None:
+                rows.set_outcome(database, recording_id, outcome)
 
     def save_redrawn(self, recording_id: str, result: Result) -> None:
         """In place of an outdated result, unless a new analysis has replaced that meanwhile."""
@@ -162,6 +172,10 @@ class History:
         with self._transaction() as database:
             found = database.execute("SELECT recording_id FROM results WHERE is_outdated")
             return [row["recording_id"] for row in found]
+
+    def due(self) -> list[str]:
+        with self._transaction() as database:
+            return [row["recording_id"] for row in database.execute("SELECT * FROM due")]
 
     def found(self) -> list[Found]:
         """The recordings' folders that the database does not list."""

@@ -5,8 +5,7 @@ import io
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from quietmark.club.history.records import Entry
-from quietmark.core.catalogue import all_sports
+from quietmark.club.history.points import Point
 from quietmark.reports.spreadsheet import inert
 
 
@@ -25,23 +24,11 @@ def to_spreadsheet(rows: Sequence[Mapping[str, Any]]) -> bytes:
     return to_csv(safe).encode("utf-8-sig")
 
 
-def series_title(entry: Entry) -> str:
-    """Simulated recordings never share a trend with real ones."""
-    sport = all_sports().get(entry.task)  # the service may have been built without it since
-    parts = (
-        sport.title if sport else entry.task,
-        entry.summary.series if entry.summary else None,
-        "simulated" if entry.facts.get("simulated") else None,
-    )
-    return ", ".join(filter(None, parts))
-
-
-def history_rows(entries: Sequence[Entry]) -> list[dict[str, Any]]:
+def history_rows(points: Sequence[Point]) -> list[dict[str, Any]]:
     return [
-        {"Athlete": entry.athlete, "Date": entry.date, "Series": series_title(entry)}
-        | {"Model": summary.model, "Model version": summary.model_version}
-        | {"Model trained on": summary.model_data}
-        | summary.measures
-        for entry in reversed(entries)
-        if (summary := entry.summary)
+        {"Athlete": point.athlete, "Date": point.date, "Series": point.series}
+        | {"Model": point.summary.model, "Model version": point.summary.model_version}
+        | {"Model trained on": point.summary.model_data}
+        | point.measures
+        for point in points
     ]

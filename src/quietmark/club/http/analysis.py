@@ -9,6 +9,7 @@ from pydantic_core import to_json
 from quietmark import __version__
 from quietmark.club import limits
 from quietmark.club.history.attachments import write_attachments
+from quietmark.club.http.multipart import room_bytes
 from quietmark.club.http.page import view_address
 from quietmark.club.http.uploads import Form, form_schema, read_form
 from quietmark.club.state import TheClub
@@ -46,6 +47,7 @@ async def about(club: TheClub) -> dict[str, Any]:
         "version": __version__,
         "has_key": club.key is not None,
         "upload_bytes": limits.UPLOAD_BYTES,
+        "room_bytes": room_bytes(club.history.folder),
         "tasks": [
             _described(sport)
             | {"has_sample": task in club.samples, "stream": club.hub.kind_of(task)}

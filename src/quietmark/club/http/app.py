@@ -13,7 +13,16 @@ from starlette.requests import ClientDisconnect
 
 from quietmark import __version__
 from quietmark.club.errors import DISK_FULL, NO_ROOM, explain
-from quietmark.club.http import analysis, athletes, found, live, page, previews, recordings
+from quietmark.club.http import (
+    analysis,
+    athletes,
+    found,
+    live,
+    page,
+    previews,
+    recordings,
+    worksheets,
+)
 from quietmark.club.state import open_club
 from quietmark.errors import Refusal
 
@@ -39,7 +48,8 @@ def create_app(champions: Path) -> FastAPI:
         redoc_url=None,
         responses={"4XX": {"model": Error, "description": "The cause and the remedy"}},
     )
-    history = (recordings.router, previews.create_router(), found.router, athletes.router)
+    of_sports = (previews.create_router(), worksheets.create_router())
+    history = (recordings.router, *of_sports, found.router, athletes.router)
     for router in (analysis.create_router(), *history, live.router):
         app.include_router(router, prefix="/api")
     app.include_router(page.router, include_in_schema=False)

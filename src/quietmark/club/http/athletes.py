@@ -12,6 +12,7 @@ from fastapi.responses import StreamingResponse
 from quietmark.club.errors import Missing
 from quietmark.club.history.drift import Drift, find_drift
 from quietmark.club.history.export import write_study
+from quietmark.club.history.points import points_of
 from quietmark.club.history.records import Athlete
 from quietmark.club.history.tables import history_rows, to_spreadsheet
 from quietmark.club.http.responses import csv_response, described, report_response, saved_as
@@ -37,14 +38,14 @@ def delete_athlete(athlete_id: str, club: TheClub) -> None:
 
 @router.get("/athletes/{athlete_id}/report", **described("text/html"))
 def athlete_report(athlete_id: str, club: TheClub) -> Response:
-    name, entries = club.history.athlete(athlete_id).name, club.history.entries(athlete_id)
-    return report_response(club.worker.call("trends_page", name=name, entries=entries))
+    name, points = club.history.athlete(athlete_id).name, points_of(club.history, athlete_id)
+    return report_response(club.worker.call("trends_page", name=name, points=points))
 
 
 @router.get("/athletes/{athlete_id}/history.csv", **described("text/csv"))
 def athlete_table(athlete_id: str, club: TheClub) -> Response:
-    entries = club.history.entries(club.history.athlete(athlete_id).id)
-    return csv_response(to_spreadsheet(history_rows(entries)), "history")
+    points = points_of(club.history, club.history.athlete(athlete_id).id)
+    return csv_response(to_spreadsheet(history_rows(points)), "history")
 
 
 @router.get("/drift")

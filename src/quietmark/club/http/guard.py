@@ -131,7 +131,7 @@ def _protected(send: Send) -> Send:
 
 
 def _too_large(most_bytes: int) -> str:
-    return f"The request is over {most_bytes // limits.MB} MB. Send a shorter recording."
+    return f"The request is over {most_bytes // limits.MB:,} MB. Send a shorter recording."
 
 
 def _error(status: int, message: str) -> Response:

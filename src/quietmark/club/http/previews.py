@@ -45,6 +45,7 @@ def _add_route(router: APIRouter, path: str, by_task: dict[str, Preview]) -> Non
         known = {name: given[name] for name in wanted.query.model_fields if name in given}
         content = club.worker.call(
             "preview",
+            folder=club.history.recordings / recording.id,
             wanted=wanted,
             files=club.history.files(recording),
             options=recording.options,

@@ -4,12 +4,12 @@ import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Header, Query, Response
 from pydantic import Field
 
 from quietmark.club.errors import Missing
 from quietmark.club.history.export import labels_of
-from quietmark.club.history.records import Entry, KeptRecording, Name
+from quietmark.club.history.records import Entry, KeptRecording, Name, Progress
 from quietmark.club.history.tables import to_csv, to_spreadsheet
 from quietmark.club.http.found import refuse_if_streaming
 from quietmark.club.http.responses import csv_response, described, report_response
@@ -47,16 +47,26 @@ _ALL_OPTIONS = {
     status_code=201,
     openapi_extra=form_schema(Arrival.model_json_schema()["properties"], with_files=True),
 )
-def add_recording(form: Form, club: TheClub) -> KeptRecording:
-    """Keep a recording and analyse it. Its table of releases or impacts may be one of the files."""
+def add_recording(
+    form: Form, club: TheClub, response: Response, prefer: Annotated[str, Header()] = ""
+) -> KeptRecording:
+    """Keep a recording and analyse it. Its table of releases or impacts may be one of the files.
+
+    With `Prefer: respond-async` the answer is 202 as soon as it is kept, and the analysis follows.
+    """
+    waits = "respond-async" not in prefer
     with club.history.scratch() as folder:
         upload = read_form(form, Arrival.field_kinds() | {"file": "file"}, folder)
         arrival = parse(Arrival, upload.fields)
         if arrival.task is not None:
             sport_named(arrival.task)
-        return club.recordings.receive(
-            folder, upload.files, arrival.task, arrival.athlete, arrival.date
+        kept = club.recordings.receive(
+            folder, upload.files, arrival.task, arrival.athlete, arrival.date, waits=waits
         )
+    if not waits:
+        club.backlog.start(kept.id)
+        response.status_code = 202
+    return kept
 
 
 @router.post("/samples/{task}", status_code=201)
@@ -107,10 +117,16 @@ def analyse_again(recording_id: str, form: Form, club: TheClub) -> KeptRecording
     return club.recordings.analyse(recording_id, read_form(form, kinds))
 
 
+@router.get("/recordings/{recording_id}/progress")
+def progress(recording_id: str, club: TheClub) -> Progress:
+    """Whether its analysis is under way, and how far that has come."""
+    return club.backlog.progress(club.history.recording(recording_id).id)
+
+
 @router.get("/recordings/{recording_id}/report", **described("text/html"))
 def report(recording_id: str, club: TheClub) -> Response:
     """The page that the command writes with `--report`."""
-    return report_response(club.history.report(club.recordings.recording(recording_id).id))
+    return report_response(club.recordings.report(recording_id))
 
 
 @router.get("/recordings/{recording_id}/table.csv", **described("text/csv"))

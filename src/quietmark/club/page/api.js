@@ -4,10 +4,11 @@
 const UNREACHABLE = "Quietmark does not answer. Check that it is running, then try again.";
 
 /** XMLHttpRequest, as fetch cannot tell how far an upload has come. */
-export function call(method, path, body, { type = "json", onProgress, onHeaders } = {}) {
+export function call(method, path, body, { type = "json", headers = {}, onProgress, onHeaders } = {}) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open(method, path);
+    Object.entries(headers).forEach((header) => request.setRequestHeader(...header));
     request.responseType = "blob";
     request.onerror = () => reject(new Error(UNREACHABLE));
     request.onload = () => {

@@ -6,6 +6,7 @@ import { badge, button, download, el, field, fill } from "./dom.js";
 import { driftNotices } from "./drift.js";
 import { titleOf } from "./lists.js";
 import { optionsForm } from "./options.js";
+import { progressCard } from "./progress.js";
 import { loadReport } from "./report.js";
 import { Status, busy } from "./status.js";
 import { day, plain } from "./wording.js";
@@ -13,7 +14,10 @@ import { day, plain } from "./wording.js";
 /** The recording as the service has it, and the ways to change it. */
 class Review {
   onResult = () => {};
+  // To be called when an analysis has been set going.
+  follow = () => {};
   #latest = Promise.resolve();
+  #shown;
 
   constructor(recording, about) {
     this.recording = recording;
@@ -24,8 +28,23 @@ class Review {
   async save(options) {
     const form = new FormData();
     Object.entries(options).forEach(([name, value]) => form.set(name, value));
+    this.follow();
     await this.#send("POST", `${this.path}/analysis`, form);
+    this.show();
+  }
+
+  async reload() {
+    await this.#send("GET", this.path);
+    if (this.#outcome() !== this.#shown) this.show();
+  }
+
+  show() {
+    this.#shown = this.#outcome();
     this.onResult();
+  }
+
+  #outcome() {
+    return JSON.stringify([this.recording.details, this.recording.problem]);
   }
 
   change(changes) {
@@ -40,19 +59,27 @@ class Review {
 }
 
 export async function recordingView({ about, id, signal }) {
+  // First, or an analysis could end between the two, unseen by both.
+  const underWay = await get(`/api/recordings/${id}/progress`);
   const paths = [`/api/recordings/${id}`, "/api/athletes", "/api/drift"];
   const [recording, athletes, drift] = await Promise.all(paths.map((path) => get(path)));
   const review = new Review(recording, about);
-  if (review.task && !recording.details && !(recording.problem && recording.needs)) {
+  const isWaiting = underWay.is_working || underWay.error;
+  if (review.task && !isWaiting && !recording.details && !(recording.problem && recording.needs)) {
     // On a full disk this fails, and the page must still offer to delete.
     await review.save({}).catch((error) => (recording.problem = error.message));
   }
 
   const { make: makeEditor, sets: edited = [] } = review.task?.view.editor ?? {};
   const [actions, questions, marking] = [el("div.row.no-print"), el("div.no-print"), el("div.no-print")];
-  const report = el("section.card.report.result", busy("Drawing…"));
+  const report = el("section.card.report.result", !review.task?.view.showsResult && busy("Drawing…"));
   const settings = el("details.card.no-print");
+  const progress = progressCard(review, signal);
+  const hasOwnResult = review.task?.view.showsResult;
   let editor;
+  review.follow = progress.watch;
+  progress.show(underWay);
+  if (underWay.is_working) progress.watch();
 
   review.onResult = () => {
     const { details, problem } = review.recording;
@@ -63,24 +90,34 @@ export async function recordingView({ about, id, signal }) {
     if (editor && !marking.firstChild) fill(marking, editor.node);
     const asked = needs.filter((name) => known.includes(name) && !edited.includes(name));
     fill(questions, problem ? problemCard(problem, asked, review) : openQuestion(review));
-    fill(actions, details && [button("Print", () => print()), download("Download CSV", `${review.path}/table.csv`)]);
-    report.hidden = !details;
-    if (details) loadReport(report, `${review.path}/report`);
-    settings.hidden = !known.length;
+    const whole = hasOwnResult ? reportLinks(review) : button("Print", () => print());
+    fill(actions, details && [whole, download("Download CSV", `${review.path}/table.csv`)]);
+    report.hidden = !details || hasOwnResult;
+    if (!report.hidden) loadReport(report, `${review.path}/report`);
+    settings.hidden = !known.length || !(details || problem);
     const hint = details && asked.length ? ": the result names what would add to it" : "";
     fill(settings, el("summary", `Details of the recording${hint}`), optionsForm(known, review));
   };
-  review.onResult();
+  review.show();
 
   return [
     el("div.row.apart", heading(recording, about), actions),
     driftNotices(drift, about, recording.task),
     owner(review, athletes),
+    progress.node,
     questions,
     marking,
     report,
     settings,
     deletion(review),
+  ];
+}
+
+function reportLinks({ path, recording }) {
+  const href = `${path}/report`;
+  return [
+    el("a.button", { href, target: "_blank" }, "Open report"),
+    el("a.button", { href, download: `${recording.task}-${recording.date}.html` }, "Download report"),
   ];
 }
 

@@ -7,6 +7,8 @@ import { learnWords } from "./wording.js";
 const DEFAULTS = {
   // { make(review, signal), sets }: make returns { node, refresh() }, and sets lists its options.
   editor: null,
+  // Whether the editor shows the result itself. The report is then a page of its own.
+  showsResult: false,
   // From the recording: { option, title, why } for what its result only assumes, or null.
   question: () => null,
   // By option: the fact of the file that lists its likely values.

@@ -7,6 +7,8 @@ import { foundNotice } from "./found.js";
 import { recordingList } from "./lists.js";
 import { Status } from "./status.js";
 
+const LARGE_BYTES = 20e6;
+
 export async function startView({ about, signal }) {
   const paths = ["/api/recordings?most=5", "/api/drift", "/api/found"];
   const [recent, drift, found] = await Promise.all(paths.map((path) => get(path)));
@@ -61,10 +63,8 @@ function dropPlace(about, open, signal) {
   return place;
 }
 
-function upload(files, task, mostBytes, status) {
-  if (files.reduce((sum, file) => sum + file.size, 0) > mostBytes) {
-    throw new Error(`That is over ${mostBytes / 1e6} MB. Trim the recording, and try again.`);
-  }
+async function upload(files, task, mostBytes, status) {
+  await requireRoom(files.reduce((sum, file) => sum + file.size, 0), mostBytes);
   const form = new FormData();
   files.forEach((file) => form.append("file", file));
   if (task) form.set("task", task);
@@ -73,7 +73,20 @@ function upload(files, task, mostBytes, status) {
   form.set("date", new Date(now - now.getTimezoneOffset() * 6e4).toISOString().slice(0, 10));
   const onProgress = (share) =>
     status.say(share < 1 ? `Sending… ${Math.round(100 * share)}%` : "Analysing…");
-  return call("POST", "/api/recordings", form, { onProgress });
+  // The recording's own page then shows the progress, and the coach may leave it.
+  const mayTakeLong = files.some((file) => file.type.startsWith("video/") || file.size > LARGE_BYTES);
+  const headers = mayTakeLong ? { Prefer: "respond-async" } : {};
+  return call("POST", "/api/recordings", form, { onProgress, headers });
+}
+
+/** Asked first, as a browser does not show a refusal that comes while it is still sending. */
+async function requireRoom(bytes, mostBytes) {
+  const inMB = (count) => `${Math.round(count / 1e6).toLocaleString("en")} MB`;
+  if (bytes > mostBytes) throw new Error(`That is over ${inMB(mostBytes)}. Trim the recording, and try again.`);
+  const { room_bytes } = await get("/api/about");
+  if (bytes > room_bytes) {
+    throw new Error(`The disk has room for ${inMB(room_bytes)}, and this is ${inMB(bytes)}. Delete some recordings or free other space.`);
+  }
 }
 
 function taskTile(task, open) {

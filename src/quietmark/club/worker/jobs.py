@@ -15,17 +15,17 @@ from quietmark.club.worker.recognition import identify
 from quietmark.club.worker.samples import sample_stream, unpack_sample
 from quietmark.core.analysis import Answer
 from quietmark.core.catalogue import all_sports, sport_named
-from quietmark.core.club import AnswerJson, Preview, Scalar
+from quietmark.core.club import Amendment, AnswerJson, Preview, Review, Scalar
 from quietmark.core.model import Model
 from quietmark.core.run_analysis import analyse
-from quietmark.core.settings import Strict
+from quietmark.core.settings import Strict, parse
 from quietmark.errors import needs_of
 from quietmark.readers.tables.table import read_table
 from quietmark.workspace import open_models
 
 __all__ = [
-    "answer", "columns", "identify", "load", "plain_copy", "preview", "redrawn_result", "result",
-    "sample_stream", "trends_page", "unpack_sample",
+    "amendment", "answer", "columns", "identify", "late_report", "load", "plain_copy", "preview",
+    "redrawn_result", "result", "sample_stream", "trends_page", "unpack_sample", "worksheet",
 ]  # fmt: skip
 
 Options = Mapping[str, Any]
@@ -65,6 +65,27 @@ def preview(
     return content if isinstance(content, bytes) else to_json(content, inf_nan_mode="null")
 
 
+def worksheet(task: str, files: Sequence[Path], options: Options, review: Review) -> bytes:
+    sport = sport_named(task)
+    assert sport.club.worksheet is not None
+    content = sport.club.worksheet.show(files, parse(sport.options, options), review)
+    return to_json(content, inf_nan_mode="null")
+
+
+def amendment(
+    task: str, files: Sequence[Path], options: Options, review: Review, change: Strict
+) -> Amendment:
+    sport = sport_named(task)
+    assert sport.club.worksheet is not None
+    return sport.club.worksheet.amend(files, parse(sport.options, options), review, change)
+
+
+def late_report(task: str, files: Sequence[Path], details: Details) -> str:
+    late = sport_named(task).club.late_report
+    assert late is not None
+    return late.draw(files, details.answer, details.remarks)
+
+
 def columns(file: Path) -> list[dict[str, Any]]:
     return [{"heading": name, "cells": cells} for name, cells in read_table(file).preview()]
 
@@ -74,6 +95,8 @@ def _result(task: str, found: Answer, guesses: list[float]) -> Result:
     club, remarks = sport_named(task).club, found.remarks()
     point = club.trend_point(content)
     measures = {name: value for name, value in point.measures.items() if value is not None}
+    if club.late_report:
+        club.late_report.keep(found)
     return Result(
         summary=ResultSummary(
             series=point.series,
@@ -86,5 +109,5 @@ def _result(task: str, found: Answer, guesses: list[float]) -> Result:
         ),
         details=Details(answer=content, rows=as_json(found.rows()), remarks=remarks),
         needs=list(needs_of(remarks)),
-        report=found.report(),
+        report="" if club.late_report else found.report(),
     )

@@ -1,0 +1,43 @@
+"""An athlete's history as points: one for each recording, or for each attempt in one."""
+
+import datetime
+from dataclasses import dataclass
+
+from quietmark.club.history.records import Entry, ResultSummary
+from quietmark.club.history.store import History
+from quietmark.core.catalogue import all_sports
+from quietmark.core.club import TrendPoint
+
+
+@dataclass(frozen=True)
+class Point:
+    athlete: str | None
+    date: datetime.date
+    series: str  # its title
+    measures: dict[str, float]
+    summary: ResultSummary  # of its recording
+    is_attempt: bool
+
+
+def points_of(history: History, athlete_id: str) -> list[Point]:
+    """The earliest first."""
+    points = []
+    for entry in reversed(history.entries(athlete_id)):
+        if not (summary := entry.summary):
+            continue
+        sport = all_sports().get(entry.task)  # the service may have been built without it since
+        attempts = sport.club.attempts(history.recording(entry.id).review()) if sport else None
+        is_attempt = attempts is not None
+        if attempts is None:
+            attempts = [TrendPoint(summary.measures, summary.series)]
+        for each in attempts:
+            title = _title(sport.title if sport else entry.task, each.series, entry)
+            known = {name: value for name, value in each.measures.items() if value is not None}
+            points.append(Point(entry.athlete, entry.date, title, known, summary, is_attempt))
+    return points
+
+
+def _title(sport: str, series: str, entry: Entry) -> str:
+    """Simulated recordings never share a trend with real ones."""
+    parts = (sport, series, "simulated" if entry.facts.get("simulated") else None)
+    return ", ".join(filter(None, parts))
