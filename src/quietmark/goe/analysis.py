@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from quietmark.core.analysis import Analysis
+from quietmark.core.long_work import tell_progress
 from quietmark.core.model import Model
 from quietmark.errors import Refusal, Remark
 from quietmark.goe.answer import GoeAnswer, GradedJump, Moment, after
@@ -29,11 +30,12 @@ from quietmark.goe.measuring.coach_notes import CoachNote, read_coach_notes
 from quietmark.goe.measuring.flight import UNUSUAL_AIR_S, check_marks, slow_motion_of
 from quietmark.goe.measuring.grades import KINEMATICS, code_of, domain_of, turns_of
 from quietmark.goe.measuring.judging import Declined
+from quietmark.goe.measuring.kept_clip import open_clip
 from quietmark.goe.measuring.pose.tracking import pointing_of
 from quietmark.goe.measuring.scanning import measures
 from quietmark.goe.options import Options
 from quietmark.goe.report import report
-from quietmark.readers.skating.video import Clip, read_clip
+from quietmark.readers.skating.video import Clip
 
 _MARKS = ["takeoff_s", "landing_s"]
 _MOSTLY_SEEN = 0.8
@@ -43,7 +45,7 @@ _NO_KINEMATICS = np.full(len(KINEMATICS), np.nan)
 def run(files: Sequence[Path], options: Options, models: Mapping[str, Model]) -> GoeAnswer:
     if len(files) != 1:
         raise Refusal(f"Give one clip at a time; got {len(files)} files.")
-    clip = read_clip(files[0])
+    clip = open_clip(files[0])
     check_marks(clip, options.takeoff_s, options.landing_s)
     domain, model = model_for(options.element, models)
     marked = CoachNote(takeoff_s=options.takeoff_s, landing_s=options.landing_s)
@@ -79,16 +81,19 @@ def run(files: Sequence[Path], options: Options, models: Mapping[str, Model]) ->
             each, clip, answer, models, kinematics if each is main else _NO_KINEMATICS
         )
         answer.jumps.append(jump)
+        tell_progress(1)  # a sign of life, as a model may take a second for each jump
         if each is main:
-            _describe_by(answer, jump)
-            grading = own
-    if main is None:
+            described, grading = jump, own
+    if main is not None:
+        _describe_by(answer, described)  # only now, or its name would pass to the later jumps
+    else:
         grading = _grade_unmeasured(answer, found, model, kinematics)
     if grading:
         _add_grade(answer, grading, model_for(answer.element, models)[1])
     answer.notes += _clip_notes(answer, found, options, [n for n in unmatched if n is not marked])
     answer.reason = " ".join(answer._reasons) or None
-    answer._draw = partial(report, clip=clip, opinion=grading.opinion if grading else None)
+    answer._opinion = grading.opinion if grading else None
+    answer._draw = partial(report, clip=clip)
     return answer
 
 

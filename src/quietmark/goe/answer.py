@@ -11,6 +11,7 @@ from quietmark.core.model import Source
 from quietmark.errors import Remark, needs_of
 from quietmark.goe.measuring.coach_notes import Sheet
 from quietmark.goe.measuring.grades import JUDGE_RMSE
+from quietmark.goe.measuring.judging import Opinion
 from quietmark.goe.measuring.jumps.jump import Jump
 from quietmark.goe.measuring.skeletons import Skeletons
 
@@ -69,6 +70,7 @@ class GoeAnswer(Answer):
     _assumed: str = PrivateAttr()  # the element that the model is for
     _reasons: list[str] = PrivateAttr(default_factory=list)
     _skeletons: list[Skeletons | None] = PrivateAttr(default_factory=list)
+    _opinion: Opinion | None = PrivateAttr(None)  # the model's, of the jump that it graded
     _inputs: dict[str, list[float]] = PrivateAttr(default_factory=dict)
 
     def skeletons(self, number: int) -> Skeletons | None:

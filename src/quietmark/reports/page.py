@@ -1,5 +1,6 @@
 """Self-contained HTML pages. All text is escaped, and nothing is loaded from elsewhere."""
 
+import base64
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -15,14 +16,27 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class Picture:
+    content: bytes
+    media_type: str
+    caption: str
+    is_large: bool = False  # else it shares its row with others
+
+    @property
+    def address(self) -> str:
+        return f"data:{self.media_type};base64,{base64.b64encode(self.content).decode()}"
+
+
+@dataclass(frozen=True)
 class Section:
-    """Shown in this order: title, text, headline figures, plots, table."""
+    """Shown in this order: title, text, headline figures, pictures, plots, table."""
 
     title: str
     text: Sequence[str] = ()
     headlines: Mapping[str, str] | None = None
     figures: Sequence["Figure | bytes"] = ()
     rows: Sequence[Mapping[str, Any]] = ()
+    pictures: Sequence[Picture] = ()
     # It heads the sections up to the next chapter, and is listed at the top of the page.
     is_chapter: bool = False
 

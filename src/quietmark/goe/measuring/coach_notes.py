@@ -14,7 +14,8 @@ from quietmark.readers.skating.video import Clip
 from quietmark.readers.tables.table import Table, read_table
 
 MOST_ROWS = 1000
-_NUMBERS = ("takeoff_s", "landing_s", "at_s", "goe", "not_a_jump", *POSITIVE_POINTS, *REDUCTIONS)
+_TIMES = ("takeoff_s", "landing_s", "at_s")
+_NUMBERS = (*_TIMES, "goe", "not_a_jump", "draft", *POSITIVE_POINTS, *REDUCTIONS)
 
 
 class Sheet(BaseModel):
@@ -33,11 +34,22 @@ class CoachNote(BaseModel):
     at_s: float | None = None
     element: str | None = None
     sheet: Sheet | None = None
+    draft: Sheet | None = None  # in place of a sheet, until the coach confirms it: it is no label
     not_a_jump: bool = False
 
     @property
     def times_s(self) -> list[float]:
         return [each for each in (self.takeoff_s, self.landing_s, self.at_s) if each is not None]
+
+    def as_row(self) -> dict[str, float | str | None]:
+        """For the table that `read_coach_notes` reads."""
+        row = self.model_dump(include={*_TIMES, "element"})
+        if sheet := self.sheet or self.draft:
+            row |= {name: int(name in sheet.points) for name in POSITIVE_POINTS} | sheet.reductions
+            if sheet.goe != grade_of(sheet.points, sheet.reductions):
+                row["goe"] = sheet.goe
+        flags = {"draft": self.draft is not None, "not_a_jump": self.not_a_jump}
+        return row | {name: 1 for name in flags if flags[name]}
 
 
 def read_coach_notes(path: Path, clip: Clip) -> list[CoachNote]:
@@ -57,12 +69,14 @@ def read_coach_notes(path: Path, clip: Clip) -> list[CoachNote]:
     notes = []
     for row, element in enumerate(elements):
         given = {name: cells[row] for name, cells in columns.items() if not math.isnan(cells[row])}
+        sheet = _sheet(given, table, row)
         note = CoachNote(
             takeoff_s=given.get("takeoff_s"),
             landing_s=given.get("landing_s"),
             at_s=given.get("at_s"),
             element=code_of(domain_of(element)) if element else None,
-            sheet=_sheet(given, table, row),
+            sheet=None if given.get("draft") else sheet,
+            draft=sheet if given.get("draft") else None,
             not_a_jump=bool(given.get("not_a_jump")),
         )
         if not note.times_s:

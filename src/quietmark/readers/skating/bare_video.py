@@ -1,6 +1,8 @@
-"""A clip's pictures in a new file, as they were encoded, without sound, place or any other tag."""
+"""Some of a clip's pictures in a new file, as they were encoded, without sound or any tag."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -19,37 +21,78 @@ _FILTERS = {
     "av1": "filter_units=remove_types=5",
     "mpeg2video": "filter_units=remove_types=178",
 } | dict.fromkeys(("vp8", "vp9", "prores", "mpeg4"), "null")
+_MOST_REORDERED = 16
 
 
-def write_bare_copy(clip: Clip, stem: Path) -> Path:
+def write_bare_cut(
+    clip: Clip, span_s: tuple[float, float], stem: Path, shorter_by: int = 0
+) -> tuple[Path, float]:
+    """A stretch of the clip, and the time in the clip of its first frame.
+
+    As nothing is encoded anew, it starts at the key frame before the stretch. `shorter_by` leaves
+    that many frames off its end.
+    """
+    first, last = clip.frame_at(np.array(span_s))
+    earlier = clip.key_stamps[clip.key_stamps <= clip.stamps[first]]
+    key = int(earlier[-1] if len(earlier) else clip.stamps[0])
+    first = int(clip.stamps.searchsorted(key))
     with open_video(clip.path) as (source, stream):
-        codec = stream.codec_context.codec.canonical_name
-        if codec not in _FILTERS:
-            raise Refusal(f"Tags cannot be taken out of {codec} video. Export the clip as MP4.")
-        kind, suffix = _CONTAINERS.get(source.format.name.split(",")[0], ("mpegts", ".ts"))
-        kind, suffix = ("mov", ".mov") if codec == "prores" else (kind, suffix)
-        path = stem.with_suffix(suffix)
-        with av.open(path, "w", kind, container_options={"fflags": "+bitexact"}) as target:
-            if clip.simulated:
-                target.metadata["comment"] = SIMULATED_TAG
-            copy = target.add_stream_from_template(stream, opaque=True)
-            copy.metadata.clear()
-            cleaner = BitStreamFilterContext(_FILTERS[codec], stream, copy)
-            latest = -(2**62)
-            for packet in (packet for packet in source.demux(stream) if packet.size):
-                for clean in cleaner.filter(packet):
-                    if clean.dts is not None:  # phones repeat a stamp, which no container takes
-                        clean.dts = latest = max(clean.dts, latest + 1)
-                        clean.pts = None if clean.pts is None else max(clean.pts, latest)
-                    clean.stream = copy
-                    target.mux(clean)
-    if not _shows_the_same(clip, read_clip(path)):
-        raise Refusal(f"{clip.path.name} cannot be copied faithfully. Export it again as MP4.")
+        if clip.stamped and len(earlier) > 2:
+            source.seek(int(earlier[-2]), stream=stream)  # early, as MPEG-TS lands late
+        packets = list(_packets_between(clip, source.demux(stream), key, int(clip.stamps[last])))
+        for packet in packets:
+            packet.pts, packet.dts = (
+                None if stamp is None else stamp - int(clip.stamps[first])
+                for stamp in (packet.pts, packet.dts)
+            )
+        path = _write(clip, source, stream, packets[: len(packets) - shorter_by], stem)
+    copy = read_clip(path)
+    # Frames are stored out of order, so a few of the last may be missing.
+    count = max(last + 1 - first - shorter_by - _MOST_REORDERED, 1)
+    wanted_s = clip.time_s[first:][:count] - clip.time_s[first]
+    _require_faithful(clip, copy, wanted_s, copy.time_s[:count])
+    return path, float(clip.time_s[first])
+
+
+def _packets_between(
+    clip: Clip, packets: Iterable[av.Packet], key: int, last: int
+) -> Iterator[av.Packet]:
+    for packet in packets:
+        stamp = packet.pts if clip.stamped else packet.dts
+        if packet.dts is not None and packet.dts > last:
+            return
+        # One that is shown before the key frame would need the frames before that.
+        if packet.size and stamp is not None and stamp >= key:
+            yield packet
+
+
+def _write(clip: Clip, source: Any, stream: Any, packets: Iterable[av.Packet], stem: Path) -> Path:
+    codec = stream.codec_context.codec.canonical_name
+    if codec not in _FILTERS:
+        raise Refusal(f"Tags cannot be taken out of {codec} video. Export the clip as MP4.")
+    kind, suffix = _CONTAINERS.get(source.format.name.split(",")[0], ("mpegts", ".ts"))
+    kind, suffix = ("mov", ".mov") if codec == "prores" else (kind, suffix)
+    path = stem.with_suffix(suffix)
+    with av.open(path, "w", kind, container_options={"fflags": "+bitexact"}) as target:
+        if clip.simulated:
+            target.metadata["comment"] = SIMULATED_TAG
+        copy = target.add_stream_from_template(stream, opaque=True)
+        copy.metadata.clear()
+        cleaner = BitStreamFilterContext(_FILTERS[codec], stream, copy)
+        latest = -(2**62)
+        for packet in packets:
+            for clean in cleaner.filter(packet):
+                if clean.dts is not None:  # phones repeat a stamp, which no container takes
+                    clean.dts = latest = max(clean.dts, latest + 1)
+                    clean.pts = None if clean.pts is None else max(clean.pts, latest)
+                clean.stream = copy
+                target.mux(clean)
     return path
 
 
-def _shows_the_same(clip: Clip, copy: Clip) -> bool:
-    def looks(each: Clip) -> tuple[int, ...]:
-        return each.width_px, each.height_px, each.quarter_turns, each.is_mirrored, len(each.time_s)
+def _require_faithful(clip: Clip, copy: Clip, wanted_s: np.ndarray, copied_s: np.ndarray) -> None:
+    def looks(each: Clip, time_s: np.ndarray) -> tuple[int, ...]:
+        return each.width_px, each.height_px, each.quarter_turns, each.is_mirrored, len(time_s)
 
-    return looks(clip) == looks(copy) and np.allclose(clip.time_s, copy.time_s, rtol=0, atol=2e-3)
+    if looks(clip, wanted_s) != looks(copy, copied_s) or np.abs(wanted_s - copied_s).max() > 2e-3:
+        raise Refusal(f"{clip.path.name} cannot be copied faithfully. Export it again as MP4.")

@@ -1,100 +1,75 @@
-// Steps through a clip's frames to mark take-off and landing, and takes the coach's grade.
+// The chosen jump: its name, its replay beside another's, and its measures.
 
-import { get } from "../api.js";
-import { button, el, field, fill, numberInput } from "../dom.js";
-import { Status, trouble } from "../status.js";
+import { button, el, field, fill } from "../dom.js";
+import { plain } from "../wording.js";
+import { comparison } from "./comparison.js";
+import { nameOf } from "./list.js";
+import { player } from "./player.js";
 
-const MOMENTS = { takeoff_s: "Take-off", landing_s: "Landing" };
+const ELEMENTS = [1, 2, 3, 4].flatMap((turns) => ["T", "S", "Lo", "F", "Lz", "A"].map((kind) => turns + kind));
 
-export function jumpEditor(review, signal) {
-  const status = new Status();
-  const picture = el("img.frame", { alt: "The clip's current frame" });
-  const slider = el("input", { type: "range", min: 0, max: 0, value: 0, ariaLabel: "Frame" });
-  const [position, moments] = [el("span.quiet"), el("div.fields")];
-  const frames = new Map();
-  let times = [], marks = {}, isLoading = false;
-
-  async function loadFrames() {
-    if (isLoading) return;
-    isLoading = true;
-    try {
-      // Only the frame that is wanted by now, however many the slider has passed.
-      for (let at; !frames.has((at = slider.valueAsNumber)); ) {
-        frames.set(at, URL.createObjectURL(await get(`${review.path}/frames/${at}`, "blob")));
-      }
-      picture.src = frames.get(slider.valueAsNumber);
-      picture.classList.remove("stale");
-    } catch (error) {
-      fill(status.node, trouble(error));
-    }
-    isLoading = false;
-  }
-
-  function goTo(frame) {
-    if (!times.length) return;
-    slider.value = frame;
-    const at = slider.valueAsNumber;
-    fill(position, `Frame ${at + 1} of ${times.length} · ${times[at].toFixed(3)} s`);
-    picture.classList.add("stale");
-    loadFrames();
-  }
-
-  const frameAt = (time) => Math.max(0, times.findLastIndex((each) => each <= time + 1e-4));
-  const step = (frames) => () => goTo(slider.valueAsNumber + frames);
-
-  function showMoments() {
-    const found = review.recording.details?.answer ?? {};
-    fill(moments, Object.entries(MOMENTS).map(([name, label]) => {
-      const time = marks[name] ?? found[name];
-      const mark = () => {
-        marks[name] = times[slider.valueAsNumber];
-        showMoments();
-        if (marks.takeoff_s < marks.landing_s) status.attempt("Analysing…", () => review.save(marks), moments);
-      };
-      const where = time != null && el("a", { href: "", onclick: () => (goTo(frameAt(time)), false) }, `${time.toFixed(3)} s`);
-      const said = name in marks ? ["Marked at ", where] : where ? ["Found at ", where, ", not confirmed"] : "Not marked yet";
-      return el("div.field", button(`${label} is this frame`, mark, { className: name in marks ? "" : "primary" }), el("small", said));
-    }));
-    if (marks.takeoff_s >= marks.landing_s) moments.append(el("p.notice.warn", "The landing must come after the take-off."));
-  }
-
-  function refresh() {
-    const { options } = review.recording;
-    marks = Object.fromEntries(Object.entries(options).filter(([name]) => name in MOMENTS));
-    showMoments();
-  }
-
-  const grade = numberInput({
-    min: -5,
-    max: 5,
-    value: review.recording.mark ?? "",
-    onchange: () =>
-      grade.reportValidity() &&
-      status.attempt("Saving…", () => review.change({ mark: grade.value === "" ? null : grade.valueAsNumber })),
+export function jumpCard(review, signal, { change, mark, step }) {
+  const [title, marks, measures, missing] = [el("h2"), el("p.quiet.small"), el("div"), el("details.small")];
+  const replay = player(signal);
+  const other = comparison(review, () => showReplay());
+  const previous = button("‹", () => step(-1), { ariaLabel: "Previous jump" });
+  const next = button("›", () => step(1), { ariaLabel: "Next jump" });
+  const element = el("input", { placeholder: "Such as 2A or 3F+3T", maxLength: 40, autocomplete: "off" });
+  const nameOthers = button("", () => change({ element: jump.element, names_others: true }));
+  const forget = button("Take back my notes", () => {
+    if (confirm("Take back your marks, name and ticks for this jump?")) change({ forget: true });
   });
-  slider.oninput = step(0);
-  signal.addEventListener("abort", () => frames.forEach((address) => URL.revokeObjectURL(address)));
-  status.attempt("Opening the clip…", async () => {
-    times = await get(`${review.path}/frames`);
-    slider.max = times.length - 1;
-    goTo(frameAt(marks.takeoff_s ?? review.recording.details?.answer.takeoff_s ?? 0));
-  });
+  let jump, aboutErrors;
 
+  element.setAttribute("list", "elements");
+  element.onchange = () => (change({ element: element.value.trim() }), element.blur());
+
+  function showReplay() {
+    const shown = [{ path: review.path, name: nameOf(jump), jump }, other.chosen()].filter(Boolean);
+    replay.show(shown);
+    node.classList.toggle("paired", shown.length > 1);
+    fill(measures, measureTable(shown), el("p.quiet.small", aboutErrors));
+  }
+
+  function show(chosen, jumps, worksheet) {
+    if (document.activeElement !== element) element.value = chosen.element ?? "";
+    [jump, aboutErrors] = [chosen, worksheet.about_errors];
+    fill(title, `Jump ${jump.number} at ${jump.clock}`);
+    [previous.disabled, next.disabled] = [jump === jumps[0], jump === jumps.at(-1)];
+    const who = jump.marked_by === "hand" ? "Marked by hand" : "Found";
+    fill(marks, `${who}: take-off at ${jump.takeoff_s.toFixed(3)} s, landing at ${jump.landing_s.toFixed(3)} s.`);
+    const unnamed = jumps.filter((each) => !each.element).length;
+    nameOthers.hidden = !jump.element || !unnamed;
+    fill(nameOthers, unnamed > 1 ? `Name all ${unnamed} unnamed jumps ${jump.element}` : `Name the unnamed jump ${jump.element} too`);
+    forget.hidden = !jump.has_notes;
+    missing.hidden = !jump.missing.length;
+    missing.open ||= !jump.measures.air_time_s?.value;
+    fill(missing, el("summary", "Why some measures are missing"), jump.missing.map((each) => el("p.quiet", plain(each))));
+    other.offer(jumps, jump);
+    showReplay();
+  }
+
+  const suggestions = el("datalist", { id: "elements" }, ELEMENTS.map((value) => el("option", { value })));
   const node = el(
-    "section.card",
-    el("h2", "Mark take-off and landing"),
-    el("p.quiet", "Take-off is the last frame with the blade on the ice. Landing is the first with it back."),
-    picture,
-    slider,
-    el(
-      "div.row.apart.stepper",
-      button("‹", step(-1), { ariaLabel: "Previous frame" }),
-      position,
-      button("›", step(1), { ariaLabel: "Next frame" }),
-    ),
-    moments,
-    status.node,
-    el("div.fields", field("Your own grade (−5 to +5)", grade, "With both marks, the lab can learn from it. It does not change the result.")),
+    "section.card.jump",
+    el("div.row.apart.stepper", previous, title, next),
+    el("div.beside", replay.node, el("div.stack", el("div.fields.short", field("Element", [element, suggestions]), other.fields), nameOthers, measures, missing)),
+    replay.keyFrames,
+    marks,
+    el("div.row", button("Correct the marks", mark), button("Not a jump", () => change({ not_a_jump: true })), forget),
   );
-  return { node, refresh };
+  return { node, show };
+}
+
+function measureTable(shown) {
+  const columns = shown.map(({ jump }) => ({ ...jump.measures, model_grade: jump.model_grade }));
+  if (!Object.keys(shown[0].jump.measures).length) return el("p.busy", "Measuring…");
+  const names = Object.keys(columns[0]).filter((name) => columns.some((each) => each[name]?.value));
+  const cell = (measure) => el("td", measure?.value ? [el("strong", measure.value), " ", el("span.quiet", measure.error)] : "–");
+  const row = (name) => {
+    const own = columns.map((each) => each[name]);
+    return el("tr", el("th", { scope: "row" }, own.find(Boolean).label), own.map(cell));
+  };
+  const heading = shown.length > 1 && el("tr", el("td"), shown.map(({ name }, at) => el(`th.side-${at}`, name)));
+  return el("table.measures", heading, names.map(row));
 }

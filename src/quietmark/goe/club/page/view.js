@@ -1,10 +1,18 @@
 // What figure skating adds to the coach's page.
 
-import { jumpEditor } from "./jump.js";
+import { el } from "../dom.js";
+import { jumpsEditor } from "./jumps.js";
 
-export const editor = { make: jumpEditor, sets: ["takeoff_s", "landing_s"] };
+document.head.append(el("link", { rel: "stylesheet", href: new URL("jumps.css", import.meta.url) }));
 
-export function question({ options, facts }) {
-  if (options.element || facts.simulated) return null;
-  return { option: "element", title: "Which jump is this?", why: "A grade and the lab's training both depend on it." };
-}
+export const editor = { make: jumpsEditor, sets: ["takeoff_s", "landing_s", "skater_at", "jumps"] };
+export const showsResult = true;
+
+export const rewordings = {
+  "give both marks, --takeoff-s and --landing-s": "use “Add a missed jump”",
+  "both marks, --takeoff-s and --landing-s": "both marks, from “Add a missed jump”",
+  "--skater-at": "“Point at the skater”",
+  "Say so with --element.": "Name it under “Element”.",
+  "Give --element,": "Name it under “Element”,",
+  "--element": "“Element”",
+};

@@ -1,0 +1,1 @@
+"""A jump as a coach sees it, on the page and in the report alike."""
