@@ -6,12 +6,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.real import gaze, goe, quiet_eye, shot
+from benchmarks.real import gaze, goe, jump_clips, jumps, quiet_eye, shot
+from quietmark.core.model import Model
+from quietmark.workspace import Workspace
 
 CHECKOUT = Path(__file__).parents[2]
 WORKSPACE = CHECKOUT / "build" / "real"
 INBOX = CHECKOUT / "build" / "real-inbox"
 PARTS = {"quiet-eye": quiet_eye, "shot": shot, "goe": goe, "gaze": gaze}
+
+JUMP_MODEL = "goe-2a"
 
 
 def run(*command: str, folder: Path = WORKSPACE) -> None:
@@ -32,13 +36,17 @@ def main() -> None:
         for arguments in part.prepare(data, INBOX / name):
             run("quietmark", *arguments)
     run("dvc", "repro")
-    for model in (quiet_eye.TASK, shot.MODEL):
+    for model in (quiet_eye.TASK, shot.MODEL, JUMP_MODEL):
         # This workspace exists to score the present code, also where an earlier run did better.
         run("quietmark", "promote", model, "--force", "--reason", "make real")
     results = {}
     for name, part in PARTS.items():
         print(f"Scoring {name} on real data", flush=True)
         results[name] = part.score(data, INBOX / name, WORKSPACE)
+    print("Scoring the jump finder on real data", flush=True)
+    finder = Workspace(WORKSPACE).champions / JUMP_MODEL
+    results["jump-clips"] = jump_clips.score(data, finder)
+    results["jump-skeletons"] = jumps.score(data, Model(finder))
     target = WORKSPACE / "results.json"
     target.write_text(json.dumps(results, indent=1, default=float), encoding="utf-8")
     print(f"The scores are in {target.relative_to(CHECKOUT)}")

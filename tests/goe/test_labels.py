@@ -12,7 +12,7 @@ PROTOCOLS = {"ec2019": "ec2019_Ladies_SP_Scores.pdf", "wc2024": "wc2024_Women_SP
 
 
 def add(path, **options):
-    (draft,) = drafts([path], AddOptions(**options))
+    (draft,) = drafts([path], AddOptions(**options), dict)
     return draft
 
 
@@ -46,7 +46,8 @@ def test_points_are_not_taken_for_marks(tmp_path, text):
     ("options", "cause"),
     [
         ({"goe": 1}, "no take-off"),
-        ({"takeoff_s": 5}, "either --labels"),
+        ({}, "either --labels"),
+        ({"takeoff_s": 5, "goe": 1, "skater_at": "5,300,200"}, "shares of the picture"),
         ({"takeoff_s": 150, "goe": 1}, "not frame numbers"),
         ({"takeoff_s": 8.5, "goe": 1}, "0.5 s after"),
         ({"takeoff_s": 3, "landing_s": 5, "goe": 1}, "slowed down"),
