@@ -13,7 +13,7 @@ from websockets.sync.client import connect
 from quietmark.core.recording import Recording
 from quietmark.feed.files import read_replay
 from quietmark.workspace import Workspace
-from tests.workbench import Workbench, free_port
+from tests.workbench import Workbench, free_port, wait_for
 
 KEY = "a-key-for-the-tests"
 HOSTILE_NAMES = ("<img src=x onerror=alert(1)>", '=HYPERLINK("x");@SUM(1)')
@@ -56,6 +56,11 @@ class Service:
         """A field that is a path, or a name with bytes, is uploaded."""
         parts = [("file", file) for file in files] + list(fields.items())
         return self.call("POST", path, status, files=[(name, _part(each)) for name, each in parts])
+
+    def settled(self, recording_id):
+        """The recording, once no analysis of it is under way."""
+        wait_for(lambda: not self.get(f"recordings/{recording_id}/progress")["is_working"])
+        return self.get(f"recordings/{recording_id}")
 
     def socket(self, path, **arguments):
         address = f"{self.address.replace('http', 'ws')}/api/{path}"

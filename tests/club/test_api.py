@@ -119,7 +119,6 @@ def test_the_lab_takes_the_export_which_holds_only_what_was_reviewed(club, sampl
     only_releases = ("r.csv", releases[["release_s"]].to_csv(index=False).encode())
     club.post(f"recordings/{eog['id']}/analysis", releases=only_releases)
     marks = {name: samples.clip.about.details[name] for name in ("takeoff_s", "landing_s")}
-    club.post(f"recordings/{clip['id']}/analysis", **marks)
     assert exported(tmp_path / "before") == {}
 
     reviewed = ("r.csv", releases.to_csv(index=False).encode())
@@ -127,6 +126,7 @@ def test_the_lab_takes_the_export_which_holds_only_what_was_reviewed(club, sampl
     club.post(
         f"recordings/{imu['id']}/analysis", targets=samples.imu.labels("impacts"), distance_m=10
     )
+    club.post(f"recordings/{clip['id']}/analysis", **marks)
     club.call("PATCH", f"recordings/{clip['id']}", json={"mark": -2})
     drafts = exported(tmp_path / "after")
     pd.testing.assert_frame_equal(drafts["quiet-eye"][0].labels["shots"], releases, atol=1e-3)
@@ -188,7 +188,7 @@ def test_schemathesis_finds_no_server_error(club, samples):
     operations = [each.ok() for each in schema.get_all_operations()]
     assert len(operations) > 20
     for operation in sorted(operations, key=lambda each: each.method == "delete"):
-        ids = kept["frames" in operation.path]
+        ids = kept[any(word in operation.path for word in ("frames", "replay", "jumps"))]
         real = {"recording_id": ids["id"], "athlete_id": ids["athlete_id"]}
 
         @settings(max_examples=8, suppress_health_check=list(HealthCheck), phases=[Phase.generate])

@@ -11,7 +11,7 @@ import pytest
 
 from quietmark import api
 from quietmark.readers.eog.reader import read_eog
-from quietmark.readers.skating.bare_video import write_bare_copy
+from quietmark.readers.skating.bare_video import write_bare_cut
 from quietmark.readers.skating.video import read_clip, read_frames
 from tests.club.service import started
 
@@ -86,9 +86,11 @@ def test_real_clips_keep_their_pictures_and_lose_the_rest(real_data, tmp_path):
     clips = [read_clip(path) for path in paths if path.suffix in (".mp4", ".mov", ".webm", ".avi")]
     assert len(clips) > 15
     for clip in clips:
-        copy = read_clip(write_bare_copy(clip, tmp_path / "clip"))
-        time_s = clip.time_s[[0, -1]]
-        np.testing.assert_array_equal(read_frames(copy, time_s, 64), read_frames(clip, time_s, 64))
+        span_s = (0.6 * clip.duration_s, 0.9 * clip.duration_s)
+        path, start_s = write_bare_cut(clip, span_s, tmp_path / "clip")
+        copy, time_s = read_clip(path), clip.time_s[clip.frame_at(np.array(span_s))]
+        cut, whole = read_frames(copy, time_s - start_s, 64), read_frames(clip, time_s, 64)
+        np.testing.assert_array_equal(cut, whole)
         with av.open(copy.path) as container:
             assert len(container.streams) == 1
             assert not {"title", "creation_time", "location"} & set(container.metadata)
@@ -98,7 +100,14 @@ def test_real_clips_keep_their_pictures_and_lose_the_rest(real_data, tmp_path):
 def test_what_a_camera_writes_among_the_pictures_goes_too(tmp_path, name):
     from tests.goe.test_video import write
 
-    write(tmp_path / name, np.arange(20) / 30)
-    assert b"videolan" in (tmp_path / name).read_bytes()  # the encoder's note, in such a unit
-    copy = write_bare_copy(read_clip(tmp_path / name), tmp_path / "copy")
-    assert b"videolan" not in copy.read_bytes()
+    clip = read_clip(write(tmp_path / name, np.arange(60) / 30))
+    assert b"videolan" in clip.path.read_bytes()  # the encoder's note, in such a unit
+    whole, _ = write_bare_cut(clip, (0, 2), tmp_path / "whole")
+    assert b"videolan" not in whole.read_bytes()
+    assert len(read_clip(whole).time_s) == 60
+
+    path, start_s = write_bare_cut(clip, (1.2, 1.5), tmp_path / "cut")
+    cut, time_s = read_clip(path), np.array([1.2, 1.5])
+    assert 0.8 < start_s <= 1.2 and cut.duration_s < 1.1
+    frames = read_frames(cut, time_s - start_s, 64)
+    np.testing.assert_array_equal(frames, read_frames(clip, time_s, 64))

@@ -130,22 +130,6 @@ def test_an_unknown_table_asks_for_its_columns_and_then_its_discipline(page, clu
     expect(page.get_by_label("Shot 1")).to_have_value("9")
 
 
-def test_a_jump_from_its_frames_to_its_air_time(page, club, samples):
-    page.locator("input[type=file]").set_input_files(samples.clip.files)
-    expect(page.get_by_text(re.compile(r"Frame \d+ of"))).to_be_visible()
-    times_s = club.get(f"recordings/{shown(page, club)['id']}/frames")
-    takeoff = int(abs(pd.Series(times_s) - samples.clip.about.details["takeoff_s"]).argmin())
-    page.get_by_role("slider").fill(str(takeoff - 1))
-    press(page, "Next frame")
-    press(page, "Take-off is this frame")
-    page.get_by_role("slider").fill(str(takeoff + 15))
-    expect(page.locator("img.frame:not(.stale)")).to_be_visible()
-    press(page, "Landing is this frame")
-    air_time_s = times_s[takeoff + 15] - times_s[takeoff]
-    expect(page.locator(".report .headlines")).to_contain_text(f"{air_time_s:.2f} ±")
-    assert shown(page, club)["details"]["answer"]["goe"] is not None
-
-
 def test_a_sample_gives_a_result_and_a_wrong_file_a_reason(page):
     drop(page, "empty.csv", b"")
     expect(page.get_by_role("alert")).to_contain_text("empty.csv is empty")

@@ -14,7 +14,7 @@ from quietmark.readers.skating.video import describe_clip, read_clip, read_frame
 
 def numbered(number):
     """Its grey level tells the frame, and a white corner tells which way up it is."""
-    picture = np.full((48, 64, 3), 20 + 3 * number, np.uint8)
+    picture = np.full((48, 64, 3), 20 + 3 * (number % 75), np.uint8)
     picture[:12, :12] = 255
     return picture
 

@@ -27,7 +27,7 @@ class Backlog:
 
     def start(self, recording_id: str) -> None:
         with self._changing:
-            if recording_id not in self._working:
+            if recording_id not in self._working and recording_id in self._history.due():
                 self._working.add(recording_id)
                 self._errors.pop(recording_id, None)
                 threading.Thread(target=self._catch_up, args=[recording_id], daemon=True).start()

@@ -93,10 +93,11 @@ class Recordings:
         return history.recording(recording_id)
 
     def amend(self, recording_id: str, change: Strict) -> None:
-        """Save a change to the sport's worksheet. An analysis is then due."""
+        """Save a change to the sport's worksheet. An analysis may then be due."""
         with self._saving.of(recording_id):
             news = Upload()
-            for name, value in self._on_worksheet("amendment", recording_id, change=change).items():
+            amendment = self._on_worksheet("amendment", recording_id, change=change)
+            for name, value in amendment.options.items():
                 if value is None:
                     news.cleared.add(name)
                 elif isinstance(value, list):
@@ -104,9 +105,8 @@ class Recordings:
                 else:
                     news.fields[name] = str(value)
             note = _with(self._history.note(recording_id), news)
-            self._history.save_outcome(
-                recording_id, note.options, note.attachments, None, is_due=True
-            )
+            is_due = amendment.changes_result or recording_id in self._history.due()
+            self._history.save_outcome(recording_id, note.options, note.attachments, None, is_due)
 
     def worksheet(self, recording_id: str) -> bytes:
         return self._on_worksheet("worksheet", recording_id)

@@ -68,8 +68,11 @@ class Preview:
     media_type: str = "application/json"
 
 
-# By option: a new value, the rows of a new table, or None, which removes it.
-Amendment = dict[str, Scalar | list[Row] | None]
+@dataclass(frozen=True)
+class Amendment:
+    # By option: a new value, the rows of a new table, or None, which removes it.
+    options: Mapping[str, Scalar | list[Row] | None]
+    changes_result: bool = True
 
 
 @dataclass(frozen=True)

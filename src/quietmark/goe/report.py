@@ -9,7 +9,7 @@ from PIL import Image
 
 from quietmark.goe.answer import GoeAnswer, GradedJump
 from quietmark.goe.showing import model_grade, pictures
-from quietmark.goe.showing.film import as_jpeg, film_of
+from quietmark.goe.showing.film import as_jpeg, film_of, pace_of
 from quietmark.goe.showing.pictures import Shown
 from quietmark.goe.showing.traces import Traces
 from quietmark.goe.showing.wording import (
@@ -70,7 +70,7 @@ def _shown(answer: GoeAnswer, number: int, clip: Clip, traces: Traces) -> Shown:
     trace = traces.during(jump.takeoff_s, jump.landing_s)
     film = film_of(clip, (jump.takeoff_s, jump.landing_s), trace, _FRAMES, _SIDE_PX)
     curve = trace.curve if trace else None
-    return Shown(f"Jump {number + 1}", jump, film, curve, answer.slow_motion)
+    return Shown(f"Jump {number + 1}", jump, film, curve, pace_of(jump, answer.slow_motion))
 
 
 def _summary(answer: GoeAnswer, remarks: Sequence[str]) -> Section:

@@ -89,12 +89,14 @@ def write_study(history: History, folder: Path, copy: PlainCopy = _copy_here) ->
             study.left_out[_NO_FILE].append(recording)
         elif (content := content_id(history.files(entry))) in seen:
             study.left_out[_REPEAT].append(recording)
-        elif rows := _rows(history, recording, labels, folder, copy):
+        elif (rows := _rows(history, recording, labels, folder, copy)) is None:
+            study.left_out[_UNREADABLE].append(recording)
+        elif not rows:
+            study.left_out[_why_unlabelled(recording)].append(recording)
+        else:
             seen.add(content)
             tables[entry.task] += rows
             study.recordings[entry.task] += 1
-        else:
-            study.left_out[_UNREADABLE].append(recording)
     for task, rows in tables.items():
         (folder / f"{task}.csv").write_text(to_csv(rows), encoding="utf-8")
     if tables:
@@ -112,7 +114,7 @@ def _why_unlabelled(recording: KeptRecording) -> str:
 
 def _rows(
     history: History, recording: KeptRecording, labels: Labels, root: Path, copy: PlainCopy
-) -> list[Row]:
+) -> list[Row] | None:
     (folder := root / recording.task / recording.id).mkdir(parents=True)
     try:
         with history.scratch() as scratch:
@@ -129,7 +131,7 @@ def _rows(
         raise
     except Refusal:  # whose message may hold a file's name
         shutil.rmtree(folder)
-        return []
+        return None
     kinds = sport_named(recording.task).add_options.field_kinds()
     file_columns = {"file", *(name for name in kinds if kinds[name] == "file")}
     for row in rows:

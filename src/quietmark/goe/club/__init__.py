@@ -60,10 +60,11 @@ def _draw_report(files: Sequence[Path], answer: AnswerJson, remarks: Sequence[st
 class GoeClub(ClubSide):
     introduction = "Every skating jump in a video clip: found, measured and shown in slow motion."
     kinds = ("video",)
-    lacking = "no jump with an air time has the coach's own grade or marks"
+    lacking = "no jump that it shows whole has the coach's own grade or marks"
     export_note = (
         "Each row of goe.csv is one jump, cut from its clip. Where a graded jump's element is "
-        "Unnamed, first write its ISU code there."
+        "Unnamed, first write its ISU code there. A grade is left out where the clip shows "
+        "too little before or after its jump."
     )
     previews = PREVIEWS
     worksheet = Worksheet(

@@ -18,17 +18,25 @@ from quietmark.goe.showing.wording import clock
 def amend(file: Path, options: Options, review: Review, change: JumpChange) -> Amendment:
     check_marks(open_clip(file), change.takeoff_s, change.landing_s)
     listed = listed_jumps(file, options, review)
-    own, amendment = _meant(listed, change), Amendment()
+    before, own = _for_analysis(listed), _meant(listed, change)
+    cleared = {}
     if change.forget:
         own.note = None
         if own.is_marked_by_options:
-            amendment |= {"takeoff_s": None, "landing_s": None}
+            cleared = {"takeoff_s": None, "landing_s": None}
     else:
         _apply(change, own, listed, review)
     rows = [each.note.as_row() for each in listed if each.note]
     if len(rows) > MOST_ROWS:
         raise Refusal(f"A clip takes notes on {MOST_ROWS:,} jumps at most. Split the clip.")
-    return amendment | {"jumps": rows or None}
+    changes_result = bool(cleared) or _for_analysis(listed) != before
+    return Amendment({**cleared, "jumps": rows or None}, changes_result)
+
+
+def _for_analysis(listed: list[Listed]) -> list[CoachNote]:
+    """The notes that count in a result, as a draft does not."""
+    notes = [each.note.model_copy(update={"draft": None}) for each in listed if each.note]
+    return [note for note in notes if note.model_dump() != CoachNote(at_s=note.at_s).model_dump()]
 
 
 def _meant(listed: list[Listed], change: JumpChange) -> Listed:

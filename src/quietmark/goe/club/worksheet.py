@@ -6,9 +6,11 @@ from typing import Any
 from quietmark.core.club import Review
 from quietmark.goe.club.jump_list import MEASURED, Listed
 from quietmark.goe.measuring.judges_sheet import POSITIVE_POINTS, REDUCTIONS
+from quietmark.goe.showing.film import pace_of
 from quietmark.goe.showing.wording import (
     ABOUT_ERRORS,
     MARKING_RULE,
+    SIGHTS,
     clock,
     measures_of,
     missing,
@@ -21,6 +23,7 @@ def worksheet(listed: Sequence[Listed], review: Review) -> dict[str, Any]:
         "jumps": [_described(each, review) for each in listed],
         "points": POSITIVE_POINTS,
         "reductions": {name: reduction._asdict() for name, reduction in REDUCTIONS.items()},
+        "sights": {name: SIGHTS[sight].lower() for name, sight in MEASURED.items()},
         "marking_rule": MARKING_RULE,
         "about_errors": ABOUT_ERRORS,
     }
@@ -33,6 +36,7 @@ def _described(listed: Listed, review: Review) -> dict[str, Any]:
     # Measures that rest on other marks than the coach's latest are not shown.
     is_measured = jump is not None and listed.marks_s == (jump.takeoff_s, jump.landing_s)
     measures = measures_of(jump) if jump and is_measured else {}
+    no_grade = jump.reasons.get("goe") if jump else None
     is_marked = bool(note and note.takeoff_s is not None) or (jump and jump.marked_by == "hand")
     return {
         "at_s": listed.at_s,
@@ -44,9 +48,10 @@ def _described(listed: Listed, review: Review) -> dict[str, Any]:
         "has_notes": note is not None or listed.is_marked_by_options,
         "element": listed.element(review),
         "in_combination": bool(jump and jump.in_combination),
-        "slow_motion": review.answer.get("slow_motion", 1),
+        "slow_motion": pace_of(jump, review.answer.get("slow_motion", 1)),
         "measures": {name: each._asdict() for name, each in measures.items()},
-        "missing": missing(measures),
+        "missing": missing(measures)
+        + ([f"The model gives no grade. {no_grade}"] if no_grade else []),
         "model_grade": _model_grade(listed),
         "sheet": sheet.model_dump()
         | {
@@ -73,5 +78,5 @@ def _model_grade(listed: Listed) -> dict[str, Any] | None:
     return {
         "label": "Model's grade",
         "value": signed(round(jump.goe, 1)),
-        "error": f"({low} to {high})",
+        "error": f"90%: {low} to {high}",
     }

@@ -21,20 +21,19 @@ class _Number(NamedTuple):
     scale: float = 1
 
 
-_SHARE = "% of body length"
 _NUMBERS = {
-    "air_time_s": _Number("Air time", "air_time_error_s", "s", 2),
-    "height_m": _Number("Height", "height_error_m", "cm", 0, 100),
+    "air_time_s": _Number("Air time", "air_time_error_s", " s", 2),
+    "height_m": _Number("Height", "height_error_m", " cm", 0, 100),
     "revolutions": _Number("Revolutions in the air", "revolutions_error", "", 1),
-    "rotation_speed_rps": _Number("Rotation speed", "rotation_speed_error_rps", "a second", 1),
-    "distance_m": _Number("Distance", "distance_error_m", "m", 1),
-    "landing_speed_ms": _Number("Landing speed", "landing_speed_error_ms", "m/s", 1),
-    "tilt_deg": _Number("Tilt in the air", "tilt_error_deg", "degrees", 0),
-    "arm_spread": _Number("Hands from the axis", "arm_spread_error", _SHARE, 0, 100),
-    "leg_spread": _Number("Feet apart in the air", "leg_spread_error", _SHARE, 0, 100),
-    "landing_held_s": _Number("Landing held", "landing_held_error_s", "s", 1),
+    "rotation_speed_rps": _Number("Rotation speed", "rotation_speed_error_rps", " rev/s", 1),
+    "distance_m": _Number("Distance", "distance_error_m", " m", 1),
+    "landing_speed_ms": _Number("Landing speed", "landing_speed_error_ms", " m/s", 1),
+    "tilt_deg": _Number("Tilt in the air", "tilt_error_deg", "°", 0),
+    "arm_spread": _Number("Hands out, of body length", "arm_spread_error", "%", 0, 100),
+    "leg_spread": _Number("Feet apart, of body length", "leg_spread_error", "%", 0, 100),
+    "landing_held_s": _Number("Landing held", "landing_held_error_s", " s", 1),
 }
-_SIGHTS = {
+SIGHTS = {
     "fall": "Fall",
     "hand_down": "Hand down",
     "two_footed_or_step_out": "Two feet or step-out",
@@ -56,14 +55,14 @@ def measures_of(jump: Jump) -> dict[str, Measure]:
     found = {}
     for name, number in _NUMBERS.items():
         if (value := getattr(jump, name)) is not None:
-            text = f"{value * number.scale:.{number.digits}f} {number.unit}".strip()
+            text = f"{value * number.scale:.{number.digits}f}{number.unit}"
             error = (getattr(jump, number.error_field) or 0) * number.scale
             # An error that rounds to nothing would claim more than is known.
             shown = max(error, 10**-number.digits)
             found[name] = Measure(number.label, text, f"± {shown:.{number.digits}f}")
         else:
             found[name] = Measure(number.label, None, reason=_why_not(jump, name))
-    for name, label in _SIGHTS.items():
+    for name, label in SIGHTS.items():
         if (is_seen := getattr(jump, name)) is not None:
             found[name] = Measure(label, "Seen" if is_seen else "Not seen")
         else:
@@ -76,7 +75,7 @@ def missing(measures: dict[str, Measure]) -> list[str]:
     labels: dict[str, list[str]] = {}
     for measure in measures.values():
         if measure.reason:
-            labels.setdefault(measure.reason, []).append(measure.label.lower())
+            labels.setdefault(measure.reason, []).append(measure.label.lower().split(",")[0])
     return [f"Not measured: {', '.join(some)}. {why}" for why, some in labels.items()]
 
 

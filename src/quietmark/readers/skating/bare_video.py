@@ -21,7 +21,7 @@ _FILTERS = {
     "av1": "filter_units=remove_types=5",
     "mpeg2video": "filter_units=remove_types=178",
 } | dict.fromkeys(("vp8", "vp9", "prores", "mpeg4"), "null")
-_MOST_REORDERED = 16
+_MOST_REORDERED = 8
 
 
 def write_bare_cut(
@@ -36,6 +36,8 @@ def write_bare_cut(
     earlier = clip.key_stamps[clip.key_stamps <= clip.stamps[first]]
     key = int(earlier[-1] if len(earlier) else clip.stamps[0])
     first = int(clip.stamps.searchsorted(key))
+    if not clip.stamped:  # then only the order of storage is known, in which a frame may come late
+        last = min(last + _MOST_REORDERED, len(clip.stamps) - 1)
     with open_video(clip.path) as (source, stream):
         if clip.stamped and len(earlier) > 2:
             source.seek(int(earlier[-2]), stream=stream)  # early, as MPEG-TS lands late

@@ -43,7 +43,7 @@ export function jumpCard(review, signal, { change, mark, step }) {
     fill(nameOthers, unnamed > 1 ? `Name all ${unnamed} unnamed jumps ${jump.element}` : `Name the unnamed jump ${jump.element} too`);
     forget.hidden = !jump.has_notes;
     missing.hidden = !jump.missing.length;
-    missing.open ||= !jump.measures.air_time_s?.value;
+    if (jump.measures.air_time_s) missing.open ||= !jump.measures.air_time_s.value;
     fill(missing, el("summary", "Why some measures are missing"), jump.missing.map((each) => el("p.quiet", plain(each))));
     other.offer(jumps, jump);
     showReplay();

@@ -90,8 +90,7 @@ function aboutClip(review) {
   const { answer, remarks } = review.recording.details;
   const status = new Status();
   const search = () => status.attempt("Analysing…", () => review.save({}));
-  const withoutGrade = remarks.filter((each) => each.startsWith("No grade"));
-  const said = answer.jumps?.length ? [...answer.notes, ...withoutGrade] : remarks;
+  const said = answer.jumps?.length ? answer.notes : remarks;
   return [
     said.map((each) => el("p.quiet.small", plain(each))),
     answer.model && el("p", badge(answer.model.data, `Model trained on ${answer.model.data} data`)),

@@ -5,7 +5,7 @@ import { Status } from "../status.js";
 import { drawCurves } from "./curve.js";
 import { drawFrame, loadReplay, placeAt } from "./replay.js";
 
-const SPEEDS = { 0.125: "⅛ speed", 0.25: "¼ speed", 0.5: "½ speed", 1: "Full speed" };
+const SPEEDS = { 0.125: "⅛×", 0.25: "¼×", 0.5: "½×", 1: "1×" };
 
 export function player(signal) {
   const status = new Status();

@@ -2,14 +2,17 @@
 
 import { badge, button, el, fill } from "../dom.js";
 
-const SEEN = { true: ["stalled", "measured: seen"], false: ["confirmed", "measured: not seen"], null: ["plain", "not checked"] };
+function tagFor(sight, isSeen) {
+  if (isSeen == null) return badge("plain", "not checked");
+  return isSeen ? badge("stalled", `measured: ${sight}`) : badge("confirmed", `measured: no ${sight}`);
+}
 
 export function sheetCard(change, goOn) {
   const [title, points, reductions] = [el("h2"), el("div.ticks"), el("div.ticks")];
   const [grade, state] = [el("strong.grade"), el("span.small")];
-  const confirm = button("Confirm grade", () => change({ confirmed: true }), { className: "primary" });
+  const confirm = button("Confirm", () => change({ confirmed: true }), { className: "primary" });
   const withdraw = button("Withdraw", () => change({ confirmed: false }));
-  const next = button("Next jump", goOn, { className: "primary" });
+  const next = button("Next", goOn, { className: "primary", ariaLabel: "Grade the next jump" });
   // Made once, so that nothing moves under the coach's finger. Each shows its part of a sheet.
   const showers = [];
 
@@ -25,7 +28,7 @@ export function sheetCard(change, goOn) {
     return el("label", el("span", label), box);
   }
 
-  function reduction([name, { label, least, most }]) {
+  function reduction([name, { label, least, most }], sight) {
     const tag = el("span");
     const amounts = Array.from({ length: most - least + 1 }, (_, at) => least + at);
     const press = (off) => buttons.forEach((each, at) => (each.ariaPressed = String(amounts[at] === off)));
@@ -37,13 +40,13 @@ export function sheetCard(change, goOn) {
     const buttons = amounts.map((off) => button(`−${off}`, (event) => toggle(off, event), { ariaLabel: `${label}: minus ${off}` }));
     showers.push((sheet) => {
       press(sheet.reductions[name]);
-      fill(tag, name in sheet.seen && badge(...SEEN[sheet.seen[name]]));
+      fill(tag, sight && tagFor(sight, sheet.seen[name]));
     });
     return el("div", el("span", label, " ", tag), el("span.amounts", buttons));
   }
 
   function showState({ is_confirmed, is_draft }) {
-    fill(state, is_confirmed ? "Confirmed as your grade" : is_draft ? "Not confirmed yet" : "Not graded yet");
+    fill(state, is_confirmed ? "Confirmed" : is_draft ? "Not confirmed" : "Not graded");
     [confirm.hidden, withdraw.hidden] = [Boolean(is_confirmed), !is_confirmed];
     next.hidden ||= !is_confirmed;
   }
@@ -51,7 +54,7 @@ export function sheetCard(change, goOn) {
   function show({ number, sheet }, worksheet, hasNext) {
     if (!showers.length) {
       fill(points, Object.entries(worksheet.points).map(point));
-      fill(reductions, Object.entries(worksheet.reductions).map(reduction));
+      fill(reductions, Object.entries(worksheet.reductions).map((each) => reduction(each, worksheet.sights[each[0]])));
     }
     fill(title, `Your grade for jump ${number}`);
     showers.forEach((each) => each(sheet));
