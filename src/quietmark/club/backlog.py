@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 
+from quietmark.club import limits
 from quietmark.club.errors import Busy
 from quietmark.club.history.records import Progress
 from quietmark.club.history.store import History
@@ -20,6 +21,8 @@ class Backlog:
         self._working: set[str] = set()
         self._errors: dict[str, str] = {}
         self._changing = threading.Lock()
+        # A day's clips, dropped at once, must leave the worker places for the coaches' requests.
+        self._places = threading.Semaphore(limits.WAITING_JOBS // 2)
 
     def resume(self) -> None:
         for recording_id in self._history.due():
@@ -43,7 +46,8 @@ class Backlog:
         """Until the result knows all: the coach may go on ticking meanwhile."""
         while self._goes_on(recording_id):
             try:
-                self._recordings.analyse(recording_id)
+                with self._places:
+                    self._recordings.analyse(recording_id)
             except Busy:
                 time.sleep(_RETRY_S)
             except Refusal as refusal:

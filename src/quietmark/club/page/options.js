@@ -21,8 +21,10 @@ export function optionsForm(names, review) {
     status.attempt("Analysing…", () => review.save(Object.fromEntries(given)), form);
   };
   for (const name of names.filter((each) => review.recording.attachments[each])) {
-    const remove = () => status.attempt("Analysing…", () => review.save({ [name]: "" }), form);
-    form.lastChild.prepend(button(`Remove ${review.task.options[name].label.toLowerCase()}`, remove));
+    const what = `Remove ${review.task.options[name].label.toLowerCase()}`;
+    const remove = () =>
+      confirm(`${what}? This cannot be undone.`) && status.attempt("Analysing…", () => review.save({ [name]: "" }), form);
+    form.lastChild.prepend(button(what, remove));
   }
   return form;
 }

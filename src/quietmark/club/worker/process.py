@@ -33,7 +33,7 @@ STOPPING = "Quietmark is stopping. Try again once it has started."
 _NICENESS, _LONG_NICENESS = 10, 15
 _WATCH_S = 0.25
 # Memory that a large file took is not all handed back, so past this the process is replaced.
-_BLOATED_BYTES = 230 * limits.MB
+_BLOATED_BYTES = 260 * limits.MB
 _FRUGAL = {
     # glibc then hands a clip's frames back to the system as soon as they are freed.
     "MALLOC_ARENA_MAX": "1",

@@ -72,6 +72,7 @@ export function jumpsEditor(review, signal) {
     outbox.refresh().catch((error) => fill(saving, trouble(error)));
   }
 
+  saving.onclick = () => fill(saving);
   // Another tab or another coach may have changed them meanwhile.
   addEventListener("focus", () => (refresh(), review.follow()), { signal });
   addEventListener("beforeunload", (event) => outbox.isEmpty || event.preventDefault(), { signal });
