@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_LABELS = 4
+_LEAST_SPREAD = 0.2  # of the mean, on either side of it
 _MODEL_CHANGED = "The model changed along the way, which can move a measure by itself."
 
 
@@ -46,7 +47,7 @@ def _days_section(title: str, attempts: Sequence[Point]) -> Section:
     names = list(dict.fromkeys(name for attempt in attempts for name in attempt.measures))
     table = [
         {"Date": date, "Attempts": len(own)}
-        | {name: rounded(mean_of(each.get(name) for each in own), 2) for name in names}
+        | {name: rounded(mean_of(each.get(name) for each in own), 3) for name in names}
         for date, own in days.items()
     ]
     if len(attempts) < 2:
@@ -91,6 +92,10 @@ def _plot(
     ticks = np.unique(np.linspace(0, len(table) - 1, _MOST_LABELS).round().astype(int))
     axes.set_xticks(ticks, [table[tick]["Date"] for tick in ticks])
     axes.set(title=name, xlim=(-0.5, len(table) - 0.5))
+    if attempts:  # or a spread far below a measure's error would fill the plot
+        middle = float(values[known].mean())
+        axes.update_datalim([(0, middle * (1 + side * _LEAST_SPREAD)) for side in (-1, 1)])
+        axes.autoscale_view(scalex=False)
     if axes.dataLim.ymin >= 0:
         axes.set_ylim(bottom=max(axes.get_ylim()[0], -0.02 * axes.get_ylim()[1]))
     return figure

@@ -12,7 +12,9 @@ export function progressCard(review, signal) {
   let isWatching = false, pauseMs = null;
 
   function show({ is_working, share, error }) {
-    node.hidden = !error && !(is_working && (share != null || !review.recording.details));
+    // The quick analysis after each of a coach's changes must not push the page about.
+    const isLong = !review.recording.details || (share != null && share < 1);
+    node.hidden = !error && !(is_working && isLong);
     if (node.hidden) return fill(node);
     if (error) {
       const status = new Status();

@@ -14,7 +14,7 @@ export function jumpCard(review, signal, { change, mark, step }) {
   const other = comparison(review, () => showReplay());
   const previous = button("‹", () => step(-1), { ariaLabel: "Previous jump" });
   const next = button("›", () => step(1), { ariaLabel: "Next jump" });
-  const element = el("input", { placeholder: "Such as 2A or 3F+3T", maxLength: 40, autocomplete: "off" });
+  const element = el("input", { placeholder: "Such as 2A", maxLength: 40, autocomplete: "off" });
   const nameOthers = button("", () => change({ element: jump.element, names_others: true }));
   const forget = button("Take back my notes", () => {
     if (confirm("Take back your marks, name and ticks for this jump?")) change({ forget: true });
