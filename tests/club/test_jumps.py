@@ -194,18 +194,19 @@ def test_each_jump_has_its_own_trend_and_its_own_row_for_the_lab(club, tmp_path)
 
 def test_a_result_from_before_jumps_were_found_opens_and_counts(page, club, blank):
     path = f"recordings/{blank['id']}"
-    details = club.post(f"{path}/analysis", takeoff_s=2, landing_s=2.5, element="2S")["details"]
+    details = club.post(f"{path}/analysis", takeoff_s=2, landing_s=2.5)["details"]
     club.call("PATCH", path, json={"mark": 2})
     del details["answer"]["jumps"], details["answer"]["skater_seen_share"]
+    details["answer"]["element"] = "2A"  # as was assumed then
     with closing(sqlite3.connect(club.data / "history.sqlite3")) as database, database:
         query = "UPDATE results SET details = ?, report = 'As drawn then' WHERE recording_id = ?"
         database.execute(query, (json.dumps(details), blank["id"]))
 
     assert club.get(f"{path}/report").text == "As drawn then"
     (row,) = history_of(club, blank).to_dict("records")
-    assert (row["Series"], row["Air time (s)"], row["Coach's grade"]) == ("Jump, 2S", 0.5, 2)
+    assert (row["Series"], row["Air time (s)"], row["Coach's grade"]) == ("Jump, not named", 0.5, 2)
     page.goto(f"/#/recording/{blank['id']}")
-    expect(page.locator(".jump-list")).to_contain_text(re.compile(r"2S\+2.*0\.50 s"))
+    expect(page.locator(".jump-list")).to_contain_text(re.compile(r"Jump 1\+2.*0\.50 s"))
     press(page, "Find its jumps")
     expect(page.get_by_text("An earlier version")).to_have_count(0)
     expect(page.locator(".grade")).to_have_text("+2")

@@ -17,7 +17,7 @@ from quietmark.core.club import (
 )
 from quietmark.goe.club.change import JumpChange
 from quietmark.goe.club.previews import PREVIEWS
-from quietmark.goe.club.stored import labelled_jumps, stored_jumps, trend_point_of
+from quietmark.goe.club.stored import labelled_jumps, stored_jumps, trend_point_of, whole_clip
 from quietmark.goe.options import Options
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class GoeClub(ClubSide):
 
     def attempts(self, review: Review) -> list[TrendPoint]:
         # A model's grade counts even where no landing is known, and so no jump is listed.
-        return [trend_point_of(jump) for jump in stored_jumps(review) or [dict(review.answer)]]
+        return [trend_point_of(jump) for jump in stored_jumps(review) or [whole_clip(review)]]
 
     def labels(self, review: Review) -> Labels | None:
         parts = labelled_jumps(review)

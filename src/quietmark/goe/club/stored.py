@@ -28,6 +28,12 @@ def stored_jumps(review: Review) -> list[Stored]:
     return jumps
 
 
+def whole_clip(review: Review) -> Stored:
+    """The answer's own fields. Earlier results call a real jump that nobody named a 2A."""
+    is_named = review.options.get("element") or review.answer.get("data") == "simulated"
+    return {**review.answer, "element": review.answer.get("element") if is_named else None}
+
+
 def is_marked_by_options(jump: Stored, review: Review) -> bool:
     marks = review.options
     if not {"takeoff_s", "landing_s"} <= marks.keys():
@@ -76,7 +82,7 @@ def labelled_jumps(review: Review) -> list[Row]:
 
 def _only_jump(review: Review) -> list[Stored]:
     """Of a result from before jumps were found: the one that the coach marked, if any."""
-    answer = review.answer
+    answer = whole_clip(review)
     if answer.get("takeoff_s") is None or answer.get("landing_s") is None:
         return []
     error_s = (answer.get("air_time_error_s") or 0) / 2
