@@ -110,6 +110,7 @@ def test_a_real_clip_is_pointed_at_replayed_and_compared(page, club, blank, real
     kept = shown(page, club)
     add_jump(club, kept, (0.85, 1.25))
     page.reload()
+    page.locator(".jump-list button", has_text="0:00.8").last.click()
     expect(page.locator(".measures")).to_contain_text("0.40 s")
 
     press(page, "Point at the skater")
