@@ -81,7 +81,8 @@ def run(files: Sequence[Path], options: Options, models: Mapping[str, Model]) ->
             each, clip, answer, models, kinematics if each is main else _NO_KINEMATICS
         )
         answer.jumps.append(jump)
-        tell_progress(1)  # a sign of life, as a model may take a second for each jump
+        if own:
+            tell_progress(1)  # a sign of life, as a model may take a second for each jump
         if each is main:
             described, grading = jump, own
     if main is not None:
