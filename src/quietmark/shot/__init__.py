@@ -7,6 +7,6 @@ SPORT = Sport(
     package=__name__,
     command="shots",
     title="Shots",
-    summary="Give feedback on shots, from an IMU or an aim trace.",
+    summary="Say where the points went, from an IMU, an aim trace or a target's file.",
     workspace_files=("disciplines.yaml",),
 )

@@ -1,85 +1,74 @@
-"""`quietmark shots`: feedback on each shot and each series of some recordings."""
+"""`quietmark shots`: feedback on each shot and each session of some files."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
-
-import numpy as np
 
 from quietmark.core.analysis import Analysis
 from quietmark.core.model import Model
 from quietmark.errors import Refusal, Remark
-from quietmark.shot import report
+from quietmark.readers.motion.impacts import holds_impacts
 from quietmark.shot.answer import ShotsAnswer
 from quietmark.shot.disciplines import known_disciplines
-from quietmark.shot.measuring.cutting import cut_shots
-from quietmark.shot.measuring.feedback import Coach, Impact, Shot
+from quietmark.shot.measuring.advice import advice, total_of
+from quietmark.shot.measuring.feedback import Coach
 from quietmark.shot.measuring.motion import DEFAULT_MOUNTING
+from quietmark.shot.measuring.motion_session import motion_session
 from quietmark.shot.measuring.prediction import choose_model
 from quietmark.shot.measuring.preparation import Prepared, prepare
-from quietmark.shot.measuring.series import summarise
+from quietmark.shot.measuring.series import Series, summarise
+from quietmark.shot.measuring.session import TARGET_ALONE, Session
+from quietmark.shot.measuring.sheet import sheet_of
+from quietmark.shot.measuring.target_sessions import target_sessions
 from quietmark.shot.options import Options
 
 
 def analyse(files: Sequence[Path], options: Options, models: Mapping[str, Model]) -> ShotsAnswer:
-    parts, used = [], []
-    recordings = prepare(files, options, options.targets, known_disciplines(models))
-    for number, prepared in enumerate(recordings, 1):
-        discipline, motion = prepared.discipline, prepared.motion
-        coach = Coach(
-            discipline,
-            choose_model(models, discipline),
-            motion.sensor,
-            prepared.rate_hz,
-            prepared.simulated,
-            options.warn,
-        )
-        cuts = cut_shots(motion, prepared.fired_s, discipline, coach.threshold is not None)
-        shots = [
-            coach.judge(cut).model_copy(
-                update={"series": number, "sighter": not is_match, "impact": impact}
-            )
-            for cut, is_match, impact in zip(
-                cuts, prepared.is_match.tolist(), _impacts(prepared), strict=True
-            )
-        ]
-        series = summarise(prepared, shots, _unjudged(shots) + _remarks(prepared, coach, options))
-        parts.append(report.Part(prepared, cuts, shots, series))
-        used += [coach.model.info] if coach.model else []
+    known, used = known_disciplines(models), []
+    sessions: list[Session] = []
+    if _are_targets_alone(files, options):
+        for file in dict.fromkeys(files):
+            sessions += target_sessions(file, options, known)
+    else:
+        for prepared in prepare(files, options, options.targets, known):
+            coach = _coach_for(prepared, options, models)
+            sessions.append(motion_session(prepared, coach, _remarks(prepared, coach, options)))
+            used += [coach.model.info] if coach.model else []
     if len({info.name for info in used}) > 1:
         raise Refusal("The files are of several disciplines. Give one discipline's at a time.")
-    answer = ShotsAnswer(
-        model=used[0] if used else None,
-        shots=[shot for part in parts for shot in part.shots],
-        series=[part.series for part in parts],
-    )
-    answer._parts = parts
+
+    answer = ShotsAnswer(model=used[0] if used else None, shots=[], series=[])
+    for number, session in enumerate(sessions, 1):
+        for shot in session.shots:
+            shot.series = number
+        series = summarise(session)
+        series.advice = advice(session, series)
+        answer.shots += session.shots
+        answer.series.append(series)
+    _add_totals_of_stages(sessions, answer.series)
+    answer._sessions = sessions
     return answer
 
 
-def _impacts(prepared: Prepared) -> list[Impact | None]:
-    table = prepared.impacts[["x_mm", "y_mm", "score", "miss_deg"]].to_numpy(float)
-
-    def impact(x_mm: float, y_mm: float, score: float, miss_deg: float) -> Impact | None:
-        if np.isnan(miss_deg):
-            return None
-        is_placed = np.isfinite(x_mm + y_mm)
-        return Impact(
-            x_mm=round(x_mm, 3) if is_placed else None,
-            y_mm=round(y_mm, 3) if is_placed else None,
-            score=score,
-            shot_angle_deg=round(2 * miss_deg, 5),
-            good=miss_deg <= prepared.discipline.good_deg,
-        )
-
-    return [impact(*table[row].tolist()) if row >= 0 else None for row in prepared.matching.rows]
+def _add_totals_of_stages(sessions: Sequence[Session], summaries: Sequence[Series]) -> None:
+    """Where one target's file holds a match of several stages, the first says the total."""
+    for _, pairs in groupby(zip(sessions, summaries, strict=True), lambda pair: pair[0].files):
+        (first, series), *later = pairs
+        card = [*first.card, *(impact for session, _ in later for impact in session.card)]
+        if later and first.sensor == TARGET_ALONE and (sheet := sheet_of(card)):
+            series.advice.insert(0, f"The whole match, {sheet.shots} shots. {total_of(sheet)}.")
 
 
-def _unjudged(shots: Sequence[Shot]) -> list[str]:
-    reasons = Counter(shot.reason for shot in shots if shot.movement_error is None)
-    return [
-        f"{count} of {len(shots)} shots are not judged. {why}" for why, count in reasons.items()
-    ]
+def _are_targets_alone(files: Sequence[Path], options: Options) -> bool:
+    """These options describe a signal, so with any of them the files are taken for one."""
+    is_of_motion = options.fired or options.targets or options.rate_hz or options.columns
+    return not is_of_motion and all(map(holds_impacts, files))
+
+
+def _coach_for(prepared: Prepared, options: Options, models: Mapping[str, Model]) -> Coach:
+    discipline, sensor = prepared.discipline, prepared.motion.sensor
+    model = choose_model(models, discipline)
+    return Coach(discipline, model, sensor, prepared.rate_hz, prepared.simulated, options.warn)
 
 
 def _remarks(prepared: Prepared, coach: Coach, options: Options) -> list[str]:
@@ -98,14 +87,15 @@ def _remarks(prepared: Prepared, coach: Coach, options: Options) -> list[str]:
     elif not len(prepared.impacts):
         remarks.append(
             Remark(
-                "For accuracy, precision and aiming error, give the impacts with --targets.",
+                "The motion does not show where the hold was on the target. For the real scores, "
+                "the aim and the sights, give the impacts with --targets.",
                 ["targets"],
             )
         )
-    if coach.objection:
-        remarks.append(f"Rules and measurements only. {coach.objection}")
-    elif prepared.discipline.distance_m is None:
-        remarks.append(Remark("For an expected score, give --distance-m.", ["distance_m"]))
+    if coach.objection and prepared.discipline.has_rings:
+        remarks.append(f"The chance of a good shot takes a trained model. {coach.objection}")
+    if prepared.discipline.distance_m is None:
+        remarks.append(Remark("For millimetres and scores, give --distance-m.", ["distance_m"]))
     if coach.lacks_skill:
         remarks.append(
             "Before the shot, this model hardly tells a shooter's good holds from the same "

@@ -18,6 +18,10 @@ from quietmark.errors import Refusal
 FILE = "disciplines.yaml"
 # A model of a workspace's own discipline keeps it in this setting, and so works anywhere.
 MODEL_SETTING = "discipline"
+UNKNOWN = "unknown"
+# Their names were free at first, so a workspace may have its own under them.
+_REPLACEABLE = ("rifle-50m", "pistol-25m-precision", "pistol-25m-rapid", "pistol-50m")
+_FACE = ("inner_ten_mm", "black_mm")
 
 
 class Discipline(Strict):
@@ -30,9 +34,13 @@ class Discipline(Strict):
     top_score: int = Field(ge=1, le=11)
     score_step: float
     ring_radii_mm: tuple[PositiveFloat, ...] = Field(min_length=2)
+    inner_ten_mm: PositiveFloat | None = None
+    black_mm: PositiveFloat | None = None
+    calibre_mm: NonNegativeFloat = 0
+    lead_s: float = Field(0.015, ge=0, le=0.2)
     good_deg: PositiveFloat
-    movement_deg: PositiveFloat
-    trigger_deg: PositiveFloat
+    movement_deg: PositiveFloat | None = None
+    trigger_deg: PositiveFloat | None = None
     hold_deg: PositiveFloat
     resting_dps: NonNegativeFloat
 
@@ -49,6 +57,15 @@ class Discipline(Strict):
         if any(inner >= outer for inner, outer in pairwise(radii_mm)):
             raise ValueError("each ring must be larger than the one before")
         return radii_mm
+
+    @property
+    def has_rings(self) -> bool:
+        """Only an unknown event has none."""
+        return bool(self.ring_radii_mm)
+
+    @property
+    def mm_per_deg(self) -> float | None:
+        return None if self.distance_m is None else float(self.to_mm(1.0))
 
     def has_limits_of(self, other: "Discipline") -> bool:
         """Whether a model of the one may judge the other. Only the angles shape what it sees."""
@@ -117,6 +134,15 @@ def load_discipline(
     return discipline.model_copy(update={"distance_m": distance_m})
 
 
+def unknown_event(title: str, distance_m: float) -> Discipline:
+    """A target without rings. Every limit comes from the shooter's own shots."""
+    blank = dict.fromkeys(["movement_deg", "trigger_deg", *_FACE])
+    own = {"name": UNKNOWN, "title": title, "distance_m": distance_m, "ring_radii_mm": ()}
+    # So small that every shot is judged.
+    sizes = {"good_deg": 1e-4, "calibre_mm": 0}
+    return built_in_disciplines()["air-pistol-10m"].model_copy(update=blank | own | sizes)
+
+
 def known_disciplines(models: Mapping[str, Model] | None = None) -> dict[str, Discipline]:
     """Quietmark's own, then the workspace's, then any other that these models were trained for."""
     path = find_addition(FILE)
@@ -148,7 +174,7 @@ def _added(content: bytes) -> dict[str, Discipline]:
         raise Refusal(f"{FILE} must give each discipline's name, with its values indented below.")
     built_in, added = built_in_disciplines(), {}
     for name, entry in entries.items():
-        if name in built_in:
+        if name in built_in and name not in _REPLACEABLE:
             raise Refusal(
                 f"{FILE} may not change {name}, as its models and results would no longer hold. "
                 f"Give yours a name of its own, with based_on: {name}."
@@ -157,6 +183,7 @@ def _added(content: bytes) -> dict[str, Discipline]:
         if (base := entry.get("based_on")) is not None:
             if str(base) not in built_in:
                 raise Refusal(f"{FILE}: {name}.based_on must be one of {', '.join(built_in)}.")
-            values = built_in[base].model_dump() | values
+            other_rings = set(_FACE) if "ring_radii_mm" in entry else set()
+            values = built_in[base].model_dump(exclude=other_rings) | values
         added[name] = parse(Discipline, values, f"{FILE}: {name}.")
     return added

@@ -19,7 +19,7 @@ from quietmark.shot.measuring.cutting import (
     cut_shots,
     tick_at,
 )
-from quietmark.shot.measuring.feedback import Coach, Shot
+from quietmark.shot.measuring.feedback import Coach
 from quietmark.shot.measuring.firing_times import imu_firing_times
 from quietmark.shot.measuring.gyro_bias import BLOCK_S, block_of
 from quietmark.shot.measuring.motion import (
@@ -30,7 +30,8 @@ from quietmark.shot.measuring.motion import (
     mounting_matrix,
 )
 from quietmark.shot.measuring.prediction import choose_model
-from quietmark.shot.measuring.shocks import Shock, find_shocks
+from quietmark.shot.measuring.shocks import Shock, is_handling, shocks_out_of_holds
+from quietmark.shot.measuring.shot import Shot
 
 _KEPT_S = HISTORY_S + AFTER_S + 1
 
@@ -104,7 +105,7 @@ class Lane:
             self._bias_from_s = block_s
 
         events: list[Event] = []
-        for shock in find_shocks(motion, self.coach.discipline, len(motion) - len(packet)):
+        for shock in shocks_out_of_holds(motion, self.coach.discipline, len(motion) - len(packet)):
             if shock.level:
                 self._waiting.append(shock)
             else:
@@ -140,7 +141,9 @@ class Lane:
     def _finish_shots(self, motion: Motion, now_s: float) -> list[Event]:
         events: list[Event] = []
         while self._waiting and self._waiting[0].fired_s + AFTER_S <= now_s - EPSILON_S:
-            fired_s = self._waiting.popleft().fired_s
+            if is_handling(motion, shock := self._waiting.popleft()):
+                continue
+            fired_s = shock.fired_s
             cut = self._session.cut(motion, fired_s, with_ticks=self.coach.threshold is not None)
             events.append(Fired(time_s=fired_s + AFTER_S, shot=self.coach.judge(cut)))
         return events
@@ -189,7 +192,7 @@ def judge_one(
     if fired_s is not None and not motion.time_s[0] <= fired_s <= motion.time_s[-1]:
         raise Refusal("fired_s lies outside the samples. Give it on their clock.")
     given_s = None if fired_s is None else np.array([fired_s])
-    found_s = imu_firing_times(motion, limits, mounting, given_s)[0]
+    found_s = imu_firing_times(motion, limits, mounting, given_s).fired_s
     if len(found_s) != 1:
         raise Refusal(f"The samples hold {len(found_s)} shots, not one. Give fired_s.")
     return coach.judge(cut_shots(motion, found_s, limits, bool(warn))[0]), coach.model

@@ -17,8 +17,9 @@ class RecordingOptions(Strict):
     )
     discipline: str | None = Field(
         None,
-        description="pistol, air-pistol-10m, air-rifle-10m, or one that the workspace adds. "
-        "By default what the file says, or pistol for an IMU.",
+        description="pistol, air-pistol-10m, air-rifle-10m, rifle-50m, pistol-25m-precision, "
+        "pistol-25m-rapid, pistol-50m, or one that the workspace adds. By default what the file "
+        "says, or pistol for an IMU.",
     )
     distance_m: float | None = Field(
         None,
@@ -37,6 +38,9 @@ class RecordingOptions(Strict):
         None,
         title="Start number",
         description="The start number, where the file of impacts holds several shooters.",
+    )
+    sighters: int | None = Field(
+        None, ge=0, description="How many of the first shots are sighters, where no file says so."
     )
     rate_hz: float | None = Field(
         None, title="Sampling rate (Hz)", gt=0, description="For a table without a time column."
@@ -70,3 +74,6 @@ class StreamOptions(Strict):
 
 class AddOptions(RecordingOptions):
     labels: Path | None = Field(None, description=_IMPACTS_HELP)
+    learn_sighters: bool | None = Field(
+        None, description="Train on the sighters too. By default only the match shots count."
+    )

@@ -1,6 +1,8 @@
 """Where shots landed: SIUS, TargetScan and tables."""
 
 import codecs
+import contextlib
+import datetime
 import re
 from pathlib import Path
 
@@ -9,7 +11,7 @@ import pandas as pd
 
 from quietmark.errors import Refusal
 from quietmark.readers.files import first_bytes, listed
-from quietmark.readers.tables.kinds import require_kind
+from quietmark.readers.tables.kinds import require_kind, table_kind
 from quietmark.readers.tables.spelling import MISSING, parse_number, tidy
 from quietmark.readers.tables.table import Table, parse_rows, read_table
 
@@ -21,24 +23,46 @@ _ALIASES = {
 }
 # A SIUS Data export has no header. These are the columns that are read, counted from 0.
 _SIUS = {
-    0: "shooter", 1: "primary", 2: "match", 4: "secondary", 6: "clock", 8: "x_mm", 9: "y_mm",
-    13: "demonstration", 16: "correction", 21: "origin",
+    0: "shooter", 1: "primary", 2: "match", 4: "secondary", 6: "clock", 7: "inner_ten",
+    8: "x_mm", 9: "y_mm", 13: "demonstration", 16: "correction", 21: "origin",
 }  # fmt: skip
 _ENTERED_BY_HAND, _IGNORED = 1, 2
 _CROSS_SHOT, _ILLEGAL_SHOT = 10, 12
 _TIME_OF_DAY = re.compile(rb" *\d\d?:\d\d:\d\d")
 _DAY_S = 86_400
+# A larger table is a signal, and not worth reading just to find that out.
+_MOST_TABLE_BYTES = 250_000
 
 
 def read_impacts(path: Path | str) -> pd.DataFrame:
     """A row for each shot: x_mm, y_mm, score, fired_s and shot, NaN where the file has none.
 
     A SIUS export adds clock_s (since midnight), shooter, is_match and is_entered (by a jury).
+    Where the file marks inner tens, inner_ten is 1 or 0.
     """
     path = Path(path)
     if found := first_sius_row(first_bytes(path)):
         return _sius(path, *found)
     return table_impacts(read_table(path))
+
+
+def holds_impacts(path: Path) -> bool:
+    """Whether this is a target's file, and no recording of motion."""
+    with contextlib.suppress(Refusal):  # the reader of motion says what is wrong with it
+        if path.is_file() and path.suffix.lower() not in (".scatt", ".zip"):
+            is_small = path.stat().st_size <= _MOST_TABLE_BYTES
+            return bool(first_sius_row(first_bytes(path))) or (
+                is_small and table_kind(read_table(path)) == "impacts"
+            )
+    return False
+
+
+def date_in_name(path: Path) -> datetime.date | None:
+    """SIUS Data names an export after its day, as 20220913.csv. The rows do not hold the year."""
+    with contextlib.suppress(ValueError):
+        if digits := re.match(r"20\d{6}(?!\d)", path.name):
+            return datetime.date.fromisoformat(digits[0])
+    return None
 
 
 def first_sius_row(start: bytes) -> tuple[int, str, int] | None:
@@ -74,7 +98,15 @@ def table_impacts(table: Table) -> pd.DataFrame:
     frame.insert(2, "score", _scores(table) if "score" in table else absent)
     if "sighter" in table:
         frame["is_match"] = table.numbers("sighter") != 1
+    if "inner_ten" in table:
+        frame["inner_ten"] = table.numbers("inner_ten")
+    elif "score" in table and any(marks := list(map(_is_inner_ten, table.texts("score")))):
+        frame["inner_ten"] = np.array(marks, dtype=float)
     return frame
+
+
+def _is_inner_ten(cell: str) -> bool:
+    return tidy(cell).endswith(("*", "x", "X"))
 
 
 def _scores(table: Table) -> np.ndarray:
@@ -122,6 +154,7 @@ def _sius(path: Path, line: int, separator: str, width: int) -> pd.DataFrame:
             "clock_s": np.unwrap(clock.total_seconds().to_numpy(), period=_DAY_S),
             "shooter": table.texts("shooter"),
             "is_match": table.numbers("match") != 0,
+            "inner_ten": table.numbers("inner_ten"),
         }
     )
     correction = table.numbers("correction")

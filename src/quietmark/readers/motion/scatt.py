@@ -1,5 +1,6 @@
 """SCATT `.scatt` files in the OLE2 layout, which was worked out from sample files."""
 
+import datetime
 import struct
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -26,6 +27,9 @@ _ATTRIBUTES, _TRACE, _SHOT = 0x92, 0x94, 0x96
 _DISCIPLINES = {"AR10": "air-rifle-10m", "AP10": "air-pistol-10m"}
 _DAY_S = 86_400
 _LEAST_PAUSE_S = 1.0
+_DAY_ZERO = datetime.date(1899, 12, 30)
+# A date outside these days comes from a clock that was never set.
+_LIKELY_DAYS = range(33_000, 73_000)
 
 
 @dataclass
@@ -120,20 +124,22 @@ def _channel(body: bytes, at: int, count: int) -> tuple[np.ndarray, int]:
 def _join(aims: list[_Aim]) -> AimTrace:
     rate_hz = aims[0].rate_hz
     origin_s = aims[0].start_s + aims[0].dropped / rate_hz
-    times, fired_s, impacts_mm, is_match = [], [], [], []
+    times, fired_s, impacts_mm, is_match, aiming_s = [], [], [], [], []
     earliest = 0
     for aim in aims:
         # The dates come from the computer's clock, which may be set back during a session.
         first = max(round((aim.start_s - origin_s) * rate_hz) + aim.dropped, earliest)
         earliest = first + len(aim.xy_mm) + round(_LEAST_PAUSE_S * rate_hz)
         times.append((first + np.arange(len(aim.xy_mm), dtype=float)) / rate_hz)
-        for at in aim.shots:
+        for since, at in pairwise([-aim.dropped, *aim.shots]):
             if not 0 <= at < len(aim.xy_mm):
                 raise IndexError("a shot lies outside its trace")
             velocity_mm_s = (aim.xy_mm[at] - aim.xy_mm[max(at - 2, 0)]) * rate_hz / 2
             impacts_mm.append(aim.xy_mm[at] + velocity_mm_s * aim.lead_ms / 1000)
             fired_s.append(times[-1][at])
             is_match.append(aim.is_match)
+            aiming_s.append((at - since) / rate_hz)
+    day = int(origin_s // _DAY_S)
     return AimTrace(
         time_s=np.concatenate(times),
         xy_mm=np.concatenate([aim.xy_mm for aim in aims]),
@@ -142,4 +148,7 @@ def _join(aims: list[_Aim]) -> AimTrace:
         fired_s=np.array(fired_s),
         impacts_mm=np.reshape(impacts_mm, (-1, 2)),
         is_match=np.array(is_match, dtype=bool),
+        aiming_s=np.array(aiming_s),
+        lead_s=aims[0].lead_ms / 1000,
+        date=_DAY_ZERO + datetime.timedelta(day) if day in _LIKELY_DAYS else None,
     )

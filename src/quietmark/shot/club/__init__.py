@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from quietmark.core.analysis import Answer
 from quietmark.core.club import (
@@ -16,6 +17,7 @@ from quietmark.core.club import (
 )
 from quietmark.shot.club.one_shot import ONE_SHOT
 from quietmark.shot.disciplines import known_disciplines
+from quietmark.shot.measuring.shot import CAUSES
 from quietmark.shot.options import Options
 
 _SENSOR_COLUMNS = {
@@ -34,8 +36,8 @@ _TYPED_SCORES = "typed-scores.csv"
 
 
 class ShotClub(ClubSide):
-    introduction = "Hold, trigger and group, from a motion sensor on the gun or a SCATT trace."
-    kinds = ("imu", "aim")
+    introduction = "Where the points went, from a SCATT trace, a motion sensor or a target's file."
+    kinds = ("imu", "aim", "impacts")
     tables = {"score": "targets", "x_mm": "targets", "fired_s": "fired"}
     columns = TIME_COLUMNS | _SENSOR_COLUMNS | _AIM_COLUMNS
     sample_tables = {"targets": ("impacts", [])}
@@ -45,18 +47,31 @@ class ShotClub(ClubSide):
     def choices(self) -> Mapping[str, Mapping[str, str]]:
         return {"discipline": {name: each.title for name, each in known_disciplines().items()}}
 
+    def is_whole_session(self, facts: Mapping[str, Any]) -> bool:
+        """One sensor's file of an IMU has three channels, and needs the other's."""
+        return facts["kind"] != "imu" or len(facts["channels"]) > 3
+
     def trend_point(self, answer: AnswerJson) -> TrendPoint:
         shots = [shot for shot in answer["shots"] if not shot["sighter"]] or answer["shots"]
+        hold_mm = mean_of(shot["hold_radius_mm"] for shot in shots)
         measures = {
             "Mean score": mean_of(shot["impact"] and shot["impact"]["score"] for shot in shots),
             "Steady (%)": mean_of(shot["steadiness_percent"] for shot in shots),
-            "Hold (deg)": mean_of(shot["hold_radius_deg"] for shot in shots),
+            "Hold (mm)": hold_mm,
+            "Hold (deg)": None if hold_mm else mean_of(s["hold_radius_deg"] for s in shots),
             "Trigger errors (%)": mean_of((shot["trigger_error"] for shot in shots), 100),
         }
+        scored = [shot for shot in shots if shot["impact"] and shot["points_lost"] is not None]
+        for cause in CAUSES:
+            measures[f"Lost to the {cause} (points in ten shots)"] = mean_of(
+                (s["points_lost"] * s["cause_shares"][cause] for s in scored if s["cause_shares"]),
+                10,
+            )
         return TrendPoint(measures, ", ".join(dict.fromkeys(map(_setting, answer["series"]))))
 
     def labels(self, review: Review) -> Labels | None:
-        if not (rows := _paired_impacts(review.answer)):
+        has_motion = review.answer["series"][0]["sensor"] != "target"
+        if not has_motion or not (rows := _paired_impacts(review.answer)):
             return None
         return Labels(rows if "targets" in review.tables else [])
 
@@ -74,16 +89,18 @@ class ShotClub(ClubSide):
 
 def _setting(series: AnswerJson) -> str:
     name, distance_m = series["discipline"], series["distance_m"]
-    is_named = distance_m is None or name.endswith(f"{distance_m:g}m")
+    is_named = distance_m is None or f"-{distance_m:g}m" in name
     return name if is_named else f"{name} at {distance_m:g} m"
 
 
 def _paired_impacts(answer: AnswerJson) -> list[Row]:
     """Only this shooter's, as a target's export may hold a whole range's."""
     return [
-        {"fired_s": shot["fired_s"]} | {name: impact[name] for name in ("x_mm", "y_mm", "score")}
+        {"fired_s": shot["fired_s"]}
+        | {name: impact[name] for name in ("x_mm", "y_mm", "score")}
+        | {"sighter": int(shot["sighter"])}
         for shot in answer["shots"]
-        if (impact := shot["impact"])
+        if (impact := shot["impact"]) and impact["score"] is not None
     ]
 
 

@@ -12,16 +12,21 @@ from quietmark.core.streams import Event, FileReading, RecordedStream, StreamAda
 from quietmark.errors import Refusal
 from quietmark.readers.signals import IMU_COLUMNS, ImuRecording
 from quietmark.shot import live
-from quietmark.shot.measuring.feedback import Coach, Shot
+from quietmark.shot.measuring.advice import (
+    broken_rules,
+    counted,
+    poor_shots,
+    what_to_work_on,
+    where_points_went,
+)
+from quietmark.shot.measuring.causes import losses_of
+from quietmark.shot.measuring.feedback import Coach
 from quietmark.shot.measuring.gyro_checks import FROZEN_S
 from quietmark.shot.measuring.motion import LONGEST_GAP_S, mounting_matrix
+from quietmark.shot.measuring.shot import Shot
 from quietmark.shot.measuring.verdict import verdict
 from quietmark.shot.options import StreamOptions
 
-_ADVICE = {
-    "trigger_error": ("a trigger error", "Squeeze the trigger evenly, straight back."),
-    "movement_error": ("too much movement", "Let the hold settle, or lower and start again."),
-}
 _TILTED = "A shock came while the gun was not level. If it was a shot, check the mounting."
 
 
@@ -46,13 +51,13 @@ class ImuAdapter(StreamAdapter):
         }
 
     def push(self, rows: np.ndarray) -> list[Event]:
-        return _worded(self._lane.push(rows[:, 0], rows[:, 1:4], rows[:, 4:]))
+        return self._worded(self._lane.push(rows[:, 0], rows[:, 1:4], rows[:, 4:]))
 
     def release(self, time_s: float) -> list[Event]:
         raise Refusal("Only an EOG stream takes releases: an IMU feels its own shots.")
 
     def close(self) -> list[Event]:
-        return _worded(self._lane.close())
+        return self._worded(self._lane.close())
 
     def trace(self, rows: np.ndarray) -> np.ndarray:
         rate_dps = rows[:, 1:4] @ self._mounting.T - self._lane.bias_dps
@@ -64,38 +69,42 @@ class ImuAdapter(StreamAdapter):
         return aims
 
     def sum_up(self, shots: Sequence[Mapping[str, Any]]) -> str:
-        counts = {name: sum(bool(shot[name]) for shot in shots) for name in _ADVICE}
-        found = (f"{counts[name]} with {fault}" for name, (fault, _) in _ADVICE.items())
-        sentences = [f"{len(shots)} shot(s): {', '.join(found)}."]
-        if (steady := mean_of(shot["steadiness_percent"] for shot in shots)) is not None:
+        series = [Shot.model_validate(shot) for shot in shots]
+        sentences: list[str | None] = [f"{counted(len(series), 'shot')}."]
+        if losses := losses_of(series):
+            sentences.append(where_points_went(losses))
+        sentences += [what_to_work_on(series), poor_shots(series), broken_rules(series)]
+        if (steady := mean_of(shot.steadiness_percent for shot in series)) is not None:
             sentences.append(f"Steady for {steady:.0f}% of the last second, on average.")
-        commonest = max(counts, key=counts.__getitem__)
-        if counts[commonest] > 1:
-            sentences.append(_ADVICE[commonest][1])
-        return " ".join(sentences)
+        return " ".join(filter(None, sentences))
+
+    def _worded(self, events: Sequence[live.Event]) -> list[Event]:
+        worded = [event.model_dump() for event in events]
+        for event, plain in zip(events, worded, strict=True):
+            if event.kind == "shot":
+                plain["text"] = _in_words(event.shot, self._lane.coach.discipline.good_deg)
+            elif event.kind == "tilted":
+                plain["text"] = _TILTED
+        return worded
 
 
 def _notes(coach: Coach) -> list[str]:
     doubt = "this model hardly tells one shooter's good holds from the bad ones."
     if coach.objection:
-        return [f"No warning tone; rules and measurements only. {coach.objection}"]
+        return [f"No warning tone, as that takes a trained model. {coach.objection}"]
     if coach.threshold is None:
         return [f"The warning is off: {doubt}" if coach.lacks_skill else "The warning is off."]
     return [f"Doubt the warnings: {doubt}"] if coach.lacks_skill else []
 
 
-def _worded(events: Sequence[live.Event]) -> list[Event]:
-    worded = [event.model_dump() for event in events]
-    for event, plain in zip(events, worded, strict=True):
-        if event.kind != "aiming":
-            plain["text"] = _in_words(event.shot) if event.kind == "shot" else _TILTED
-    return worded
-
-
-def _in_words(shot: Shot) -> str:
-    sentences = [f"{verdict(shot).capitalize()}."]
-    if shot.movement_error is None and shot.reason:
+def _in_words(shot: Shot, good_deg: float) -> str:
+    sentences = [f"{verdict(shot, good_deg).capitalize()}."]
+    if shot.remedy:
+        sentences.append(shot.remedy)
+    if shot.movement_deg is None and shot.reason:
         sentences.append(shot.reason)
+    if shot.landing and shot.landing.score is not None:
+        sentences.append(f"From a centred hold: {shot.landing.score:g}.")
     if shot.steadiness_percent is not None:
         sentences.append(f"Steady {shot.steadiness_percent:.0f}%.")
     if shot.score_interval:

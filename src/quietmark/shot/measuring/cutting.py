@@ -12,7 +12,8 @@ from quietmark.shot.measuring import features
 from quietmark.shot.measuring.features import Habit
 from quietmark.shot.measuring.gyro_bias import GyroBias
 from quietmark.shot.measuring.gyro_checks import FROZE, fault_in, has_thawed
-from quietmark.shot.measuring.motion import EPSILON_S, Motion, points_level
+from quietmark.shot.measuring.motion import EPSILON_S, Motion, Sensor, points_level
+from quietmark.shot.measuring.spikes import without_spikes
 from quietmark.shot.measuring.windows import Holds, Window, cut_holds, cut_window
 
 BEFORE_S, AFTER_S = 3.0, 1.0
@@ -28,8 +29,13 @@ SETTLED_S = 2.0
 QUIET_AFTER_SHOT_S = 3.0
 # The ticks before a shot that count as its hold.
 HOLD_TICKS = 50
-# How far back from a shot anything here reads.
-HISTORY_S = REACTION_S + HOLD_TICKS / TICKS_PER_S + features.HOLD_S + 0.1
+# How far back from a shot anything here reads, and so the longest aiming time that can be told.
+HISTORY_S = 30.0
+# A gun is aiming once it points this near to where it will fire.
+RAISED_WITHIN_DEG = 3.0
+# A barrel that is this far from its mean place over the last second is on no target.
+WIDEST_HOLD_DEG = 2.0
+NO_HOLD = "The gun was swinging before this shot, so it is no precision hold and is not measured."
 _NO_TICKS = np.empty((0, features.COUNT))
 
 
@@ -43,6 +49,13 @@ class CutShot:
     after: np.ndarray | None
     ticks: np.ndarray  # the features at each tick at which the shooter was aiming
     fault: str | None = None  # why the sensor cannot be believed here
+    aiming_s: float | None = None
+    approach: Window | None = None  # from the start of the aim until after the shot
+
+
+def last_clean_s(fired_s: float, sensor: Sensor) -> float:
+    """The last moment that is sure to show no recoil."""
+    return fired_s - RECOIL_GUARD_S if sensor == "IMU" else fired_s
 
 
 def tick_at(time_s: float) -> int:
@@ -85,20 +98,26 @@ class ShotCutter:
     def cut(self, motion: Motion, fired_s: float, with_ticks: bool) -> CutShot:
         """Cut the next shot, and remember it."""
         warned_s = fired_s - REACTION_S
+        bias_dps = self.bias.at(warned_s)
+        since_s = max(fired_s - HISTORY_S, min(self._last_fired_s, fired_s - BEFORE_S - 0.1))
+        raw, motion = motion, without_spikes(motion.between(since_s - 0.1, fired_s + AFTER_S))
         if fault := fault_in(motion.between(fired_s - 1, fired_s - 0.02), self.discipline):
             return self._unheld(motion, fired_s, fault)
+        window = cut_window(motion, fired_s - BEFORE_S, fired_s, fired_s + AFTER_S, bias_dps)
+        if window and _is_swinging(window, fired_s):
+            return self._unheld(motion, fired_s, NO_HOLD)
+        approach = cut_window(motion, since_s, fired_s, fired_s + AFTER_S, bias_dps)
+        aiming_s = _aiming_s(approach, fired_s, self._last_fired_s) if approach else None
+
         last_tick = tick_at(warned_s)
         ticks = range(last_tick - HOLD_TICKS + 1, last_tick + 1) if with_ticks else ()
-        aimed = self.aiming(motion, ticks)
+        aimed = self.aiming(raw, ticks)  # as a stream saw them
 
-        bias_dps = self.bias.at(warned_s)
-        guard_s = RECOIL_GUARD_S if motion.sensor == "IMU" else 0
-        end_s = np.array([warned_s - 2 * EPSILON_S, fired_s - guard_s])
+        end_s = np.array([warned_s - 2 * EPSILON_S, last_clean_s(fired_s, motion.sensor)])
         found, holds = _up_to(motion, end_s, np.array([bias_dps] * 2), features.SHORTEST_S)
         own = features.describe(holds, self.discipline)[0] if holds else _NO_TICKS
         before = self._habit_before.added_to(own[:1])[0] if found[0] else None
         after = self._habit_after.added_to(own[-1:])[0] if found[1] else None
-        window = cut_window(motion, fired_s - BEFORE_S, fired_s, fired_s + AFTER_S, bias_dps)
 
         self._last_fired_s = fired_s
         self.bias.forget(warned_s, fired_s + AFTER_S)
@@ -108,7 +127,7 @@ class ShotCutter:
         if after is not None:
             self._afters.append(after)
             self._habit_after = Habit.of(self._afters)
-        return CutShot(fired_s, window, before, after, aimed)
+        return CutShot(fired_s, window, before, after, aimed, None, aiming_s, approach)
 
     def _unheld(self, motion: Motion, fired_s: float, fault: str) -> CutShot:
         self._last_fired_s, window = fired_s, None
@@ -116,6 +135,25 @@ class ShotCutter:
         if fault == FROZE and has_thawed(motion.between(start_s, fired_s - RECOIL_GUARD_S)):
             window = cut_window(motion, start_s, fired_s, fired_s, bias_dps)
         return CutShot(fired_s, window, None, None, _NO_TICKS, fault)
+
+
+def _is_swinging(window: Window, fired_s: float) -> bool:
+    """An aim trace is on the target by its nature."""
+    if window.motion.sensor != "IMU":
+        return False
+    places = window.points_deg(fired_s - RECOIL_GUARD_S - np.linspace(0, 1, 51))
+    return bool(np.abs(places - places.mean()).mean() > WIDEST_HOLD_DEG)
+
+
+def _aiming_s(approach: Window, fired_s: float, last_fired_s: float) -> float | None:
+    """Since the gun came up, the trace began, or the shot before; None if longer than is read."""
+    time_s = approach.motion.between(last_fired_s, fired_s - RECOIL_GUARD_S).time_s
+    if not len(time_s):
+        return None
+    places = approach.points_deg(time_s)
+    is_away = np.abs(places - places[-1]) > RAISED_WITHIN_DEG
+    aiming_s = fired_s - float(time_s[is_away][-1] if is_away.any() else time_s[0])
+    return round(aiming_s, 1) if aiming_s < HISTORY_S - 0.1 else None
 
 
 def _up_to(

@@ -1,5 +1,7 @@
 """An IMU recording's firing times, and whether its mounting fits them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from quietmark.errors import Refusal, Remark
@@ -16,7 +18,13 @@ from quietmark.shot.measuring.motion import (
     mounting_matrix,
     points_level,
 )
-from quietmark.shot.measuring.shocks import RISE_S, begins_a_shock, find_shocks, shock_near
+from quietmark.shot.measuring.shocks import (
+    RISE_S,
+    begins_a_shock,
+    find_shocks,
+    shock_near,
+    shock_onsets_s,
+)
 
 # A muzzle flip is at least this fast, and this many times faster than the gun twists.
 _FLIP_DPS, _FLIP_OVER_TWIST = 100.0, 3.0
@@ -26,9 +34,15 @@ _FEWEST_TO_DOUBT = 4
 _MOUNTING_HELP = "Give --mounting: the axis that points at the target, then the one that points up"
 
 
+class FiringTimes(NamedTuple):
+    fired_s: np.ndarray
+    remarks: list[str]
+    shocks_s: np.ndarray  # all that a coach might take for a shot, counted or not
+
+
 def imu_firing_times(
     motion: Motion, discipline: Discipline, mounting: str | None, given_s: np.ndarray | None
-) -> tuple[np.ndarray, list[str]]:
+) -> FiringTimes:
     """The given or the detected times, with remarks, once the sensor and mounting are believed."""
     check_gyroscope(motion, has_shots=given_s is not None)
     shocks = find_shocks(motion, discipline)
@@ -46,12 +60,12 @@ def imu_firing_times(
     if mounting is None:
         _check_muzzle_flip(motion, times_s[level])
     if given_s is not None or level.all():
-        return times_s, remarks
+        return FiringTimes(times_s, remarks, shock_onsets_s(motion))
     knocks = listed([f"{time_s:.2f}" for time_s in times_s[~level]])
     remark = f"Not counted, as the gun was not level: shocks at {knocks} s."
     if not level.any():
         remark = Remark(f"{remark} If those were shots, give --mounting.", ["mounting"])
-    return times_s[level], [remark]
+    return FiringTimes(times_s[level], [remark], shock_onsets_s(motion))
 
 
 def _on_their_shocks(

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from quietmark.errors import Remark, joined
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -24,17 +26,32 @@ class Matching:
         return bool((self.rows < 0).all())
 
 
-def match_impacts(fired_s: np.ndarray, impacts: "pd.DataFrame") -> Matching:
-    """By time where the impacts have one; otherwise only where nothing is seen to be missing."""
+def match_impacts(
+    fired_s: np.ndarray, impacts: "pd.DataFrame", is_match: np.ndarray | None = None
+) -> Matching:
+    """By time where the impacts have one; otherwise only where nothing is seen to be missing.
+
+    Impacts that do not fit all shots may be those of the match alone, which `is_match` marks.
+    """
     if not len(fired_s) or not len(impacts):
         return _nothing(fired_s, "there is nothing to pair.")
     for column in ("fired_s", "clock_s"):
         if column in impacts and impacts[column].notna().any():
-            return _by_time(fired_s, impacts[column].to_numpy(float), column == "fired_s")
-    return _by_count(fired_s, impacts["shot"].to_numpy(float))
+            return _by_time(fired_s, impacts[column].to_numpy(float), column == "fired_s", is_match)
+    numbers = impacts["shot"].to_numpy(float)
+    of_all = _by_count(fired_s, numbers)
+    if not of_all.failed or is_match is None or is_match.all() or not is_match.any():
+        return of_all
+    if (of_match := _by_count(fired_s[is_match], numbers, "match shots")).failed:
+        return of_all
+    rows = np.full(len(fired_s), -1)
+    rows[is_match] = of_match.rows
+    return Matching(rows, of_match.remark)
 
 
-def _by_time(fired_s: np.ndarray, impact_s: np.ndarray, same_clock: bool) -> Matching:
+def _by_time(
+    fired_s: np.ndarray, impact_s: np.ndarray, same_clock: bool, is_match: np.ndarray | None
+) -> Matching:
     fewer = min(len(fired_s), np.isfinite(impact_s).sum())
     rows = _nearest(fired_s, impact_s, SAME_CLOCK_S)
     if not same_clock or (rows >= 0).sum() <= fewer / 2:
@@ -44,7 +61,7 @@ def _by_time(fired_s: np.ndarray, impact_s: np.ndarray, same_clock: bool) -> Mat
                 fired_s, f"their times fit the shots' rhythm in no way, or in several. {_BY_TIME}"
             )
         rows = _nearest(fired_s, impact_s - offset_s, OTHER_CLOCK_S)
-    return Matching(rows, _left_over(rows, len(impact_s)))
+    return Matching(rows, _left_over(rows, len(impact_s), is_match))
 
 
 def _nearest(fired_s: np.ndarray, impact_s: np.ndarray, tolerance_s: float) -> np.ndarray:
@@ -67,7 +84,7 @@ def clock_offset_s(fired_s: np.ndarray, impact_s: np.ndarray) -> float | None:
     return float(np.median(offsets_s[best : best + votes[best]]))
 
 
-def _by_count(fired_s: np.ndarray, numbers: np.ndarray) -> Matching:
+def _by_count(fired_s: np.ndarray, numbers: np.ndarray, which: str = "shots") -> Matching:
     shots = len(fired_s)
     if np.isnan(numbers).all():
         numbers = np.arange(1, len(numbers) + 1)
@@ -76,20 +93,28 @@ def _by_count(fired_s: np.ndarray, numbers: np.ndarray) -> Matching:
     elif len(numbers) == shots == np.ptp(numbers) + 1:  # a later series of a longer match
         numbers = numbers - numbers.min() + 1
     if numbers.max() != shots:
-        return _nothing(
-            fired_s,
+        why = (
             f"the recording has {shots} shots and the impacts count {numbers.max():.0f}, with no "
-            f"times to tell which are missing. {_BY_TIME}",
+            f"times to tell which are missing. {_BY_TIME}"
         )
+        if (extra := shots - int(numbers.max())) > 0:
+            why = Remark(
+                f"{why} If the recording starts with sighters, give their number, {extra}, with "
+                "--sighters.",
+                ["sighters"],
+            )
+        return _nothing(fired_s, why)
     rows = np.full(shots, -1)
     rows[numbers.astype(int) - 1] = np.arange(len(numbers))
-    remark = "The impacts have no times, so they are paired with the shots in order."
+    remark = f"The impacts have no times, so they are paired with the {which} in order."
     return Matching(rows, f"{remark} {_left_over(rows, len(numbers)) or ''}".strip())
 
 
-def _left_over(rows: np.ndarray, impacts: int) -> str | None:
+def _left_over(rows: np.ndarray, impacts: int, is_match: np.ndarray | None = None) -> str | None:
+    """Shots have their numbers in the match. Sighters need no impact."""
+    counted = rows[is_match] if is_match is not None and is_match.any() else rows
     sides = (
-        ("Shots without an impact", np.flatnonzero(rows < 0)),
+        ("Shots without an impact", np.flatnonzero(counted < 0)),
         ("Impacts without a shot", np.setdiff1d(np.arange(impacts), rows)),
     )
     sentences = [
@@ -101,4 +126,4 @@ def _left_over(rows: np.ndarray, impacts: int) -> str | None:
 
 
 def _nothing(fired_s: np.ndarray, why: str) -> Matching:
-    return Matching(np.full(len(fired_s), -1), f"No impact is paired with a shot: {why}")
+    return Matching(np.full(len(fired_s), -1), joined("No impact is paired with a shot:", why))

@@ -83,6 +83,8 @@ def objection(
 ) -> str | None:
     """Why this model may not judge this motion; None if it may."""
     remedy = "Add recordings with their impacts (`quietmark add shot`) and run `dvc repro`."
+    if not discipline.has_rings:
+        return "No model judges an unknown event."
     if model is None:
         return f"There is no model {model_name('shot', discipline.name)}. {remedy}"
     card = model.card

@@ -14,11 +14,12 @@ from quietmark.readers.motion.impacts import read_impacts
 from quietmark.readers.motion.reader import read_motion_files
 from quietmark.readers.signals import AimTrace, ImuRecording
 from quietmark.readers.tables.table import read_table
-from quietmark.shot.disciplines import Discipline, load_discipline
-from quietmark.shot.measuring.firing_times import imu_firing_times
-from quietmark.shot.measuring.impact_matching import Matching, match_impacts
+from quietmark.shot.disciplines import Discipline
+from quietmark.shot.measuring.firing_times import FiringTimes, imu_firing_times
+from quietmark.shot.measuring.impact_matching import SAME_CLOCK_S, Matching, match_impacts
 from quietmark.shot.measuring.motion import Motion, to_motion
-from quietmark.shot.measuring.scoring import scored, upright
+from quietmark.shot.measuring.scoring import check_fit, scored, upright
+from quietmark.shot.measuring.stated_discipline import stated_discipline
 from quietmark.shot.options import RecordingOptions
 
 MOST_SHOTS = 2000
@@ -35,10 +36,12 @@ class Prepared:
     motion: Motion
     fired_s: np.ndarray
     is_match: np.ndarray  # for each shot; false for a sighter
-    # Every impact, paired or not: x_mm, y_mm, score, miss_deg, is_match and is_entered.
+    # Every impact, paired or not: x_mm, y_mm, score, miss_deg, inner_ten, is_match and is_entered.
     impacts: pd.DataFrame
     matching: Matching
     remarks: list[str]
+    has_given_times: bool
+    other_shocks_s: list[float]
 
     @property
     def rate_hz(self) -> float:
@@ -74,66 +77,51 @@ def _prepare(
     impacts_file: Path | None,
     disciplines: Mapping[str, Discipline] | None,
 ) -> Prepared:
-    discipline = _discipline(recording, options, disciplines)
+    discipline, remarks = stated_discipline(recording, options, disciplines)
     motion = to_motion(recording, discipline, options.mounting)
     if len(motion) < 2:
         raise Refusal("The recording has no complete samples. Export it again with every axis.")
-    impacts = _read_impacts(impacts_file, options.shooter) if impacts_file else None
-    fired_s, remarks = _firing_times(recording, motion, discipline, options, impacts)
+    impacts = read_own_impacts(impacts_file, options.shooter) if impacts_file else None
+    found = _firing_times(recording, motion, discipline, options, impacts)
+    fired_s = found.fired_s
     _check_count(len(fired_s), "shots")
 
-    is_match = np.ones(len(fired_s), dtype=bool)
+    is_match = np.arange(len(fired_s)) >= (options.sighters or 0)
     if isinstance(recording, AimTrace) and len(recording.fired_s):
         own = pd.DataFrame(recording.impacts_mm, columns=["x_mm", "y_mm"]).assign(
             score=np.nan, fired_s=recording.fired_s, is_match=recording.is_match
         )
         impacts = own if impacts is None else upright(impacts, recording.impacts_mm)
-        if not options.fired:
-            is_match = recording.is_match
+        is_match &= ~_is_near(fired_s, recording.fired_s[~recording.is_match])
     if impacts is None:
         impacts = pd.DataFrame(
-            columns=["x_mm", "y_mm", "score", "miss_deg", "is_match", "is_entered"]
+            columns=["x_mm", "y_mm", "score", "miss_deg", "inner_ten", "is_match", "is_entered"]
         )
         matching = Matching(np.full(len(fired_s), -1), None)
     else:
-        impacts = scored(impacts, discipline)
-        matching = match_impacts(fired_s, impacts)
+        matching = match_impacts(fired_s, impacts, is_match)
         paired = matching.rows >= 0
-        is_match = is_match & (~paired | impacts["is_match"].to_numpy(bool)[matching.rows])
+        # A target's file may also hold a stage that was shot at another target.
+        check_fit(impacts if matching.failed else impacts.iloc[matching.rows[paired]], discipline)
+        impacts = scored(impacts, discipline)
+        is_match &= ~paired | impacts["is_match"].to_numpy(bool)[matching.rows]
     return Prepared(
-        files,
-        recording,
-        discipline,
-        motion,
-        fired_s,
-        is_match,
-        impacts,
-        matching,
-        remarks,
+        files=files,
+        recording=recording,
+        discipline=discipline,
+        motion=motion,
+        fired_s=fired_s,
+        is_match=is_match,
+        impacts=impacts,
+        matching=matching,
+        remarks=remarks + found.remarks,
+        has_given_times=options.fired is not None,
+        other_shocks_s=found.shocks_s[~_is_near(found.shocks_s, fired_s)][:MOST_SHOTS].tolist(),
     )
 
 
-def _discipline(
-    recording: ImuRecording | AimTrace,
-    options: RecordingOptions,
-    known: Mapping[str, Discipline] | None,
-) -> Discipline:
-    if isinstance(recording, ImuRecording):
-        return load_discipline(options.discipline or "pistol", options.distance_m, known)
-    name = options.discipline or recording.discipline
-    if name is None:
-        raise Refusal(
-            "The aim trace does not say what it is of, and the limits differ greatly. "
-            "Give --discipline air-rifle-10m, air-pistol-10m, or pistol with --distance-m.",
-            needs=["discipline", "distance_m"],
-        )
-    discipline = load_discipline(name, options.distance_m, known)
-    if recording.discipline not in (None, name, discipline.based_on):
-        raise Refusal(
-            f"The file says that it is {recording.discipline}, not {name}. Leave out --discipline.",
-            needs=["discipline"],
-        )
-    return discipline
+def _is_near(times_s: np.ndarray, others_s: np.ndarray) -> np.ndarray:
+    return (np.abs(times_s[:, None] - others_s) <= SAME_CLOCK_S).any(axis=1)
 
 
 def _firing_times(
@@ -142,17 +130,19 @@ def _firing_times(
     discipline: Discipline,
     options: RecordingOptions,
     impacts: pd.DataFrame | None,
-) -> tuple[np.ndarray, list[str]]:
+) -> FiringTimes:
     given_s = _read_fired(options.fired, motion) if options.fired else None
-    if isinstance(recording, AimTrace):
-        if given_s is not None or len(recording.fired_s):
-            return recording.fired_s if given_s is None else given_s, []
-        if impacts is not None and impacts["fired_s"].notna().any():
-            return _within(motion, impacts["fired_s"].to_numpy(), "The table of impacts"), []
+    if isinstance(recording, ImuRecording):
+        return imu_firing_times(motion, discipline, options.mounting, given_s)
+    if given_s is None and len(recording.fired_s):
+        given_s = recording.fired_s
+    if given_s is None and impacts is not None and impacts["fired_s"].notna().any():
+        given_s = _within(motion, impacts["fired_s"].to_numpy(), "The table of impacts")
+    if given_s is None:
         raise Refusal(
             "An aim trace does not show when the shots fell. Give --fired.", needs=["fired"]
         )
-    return imu_firing_times(motion, discipline, options.mounting, given_s)
+    return FiringTimes(given_s, [], recording.fired_s)
 
 
 def _read_fired(path: Path, motion: Motion) -> np.ndarray:
@@ -175,7 +165,7 @@ def _within(motion: Motion, fired_s: np.ndarray, source: str) -> np.ndarray:
     return fired_s
 
 
-def _read_impacts(path: Path, shooter: str | None) -> pd.DataFrame:
+def read_own_impacts(path: Path, shooter: str | None) -> pd.DataFrame:
     impacts = read_impacts(path)
     shooters = list(impacts["shooter"].unique()) if "shooter" in impacts else []
     if shooter in shooters:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from quietmark.errors import Refusal
 from quietmark.shot.disciplines import Discipline, known_disciplines
+from quietmark.shot.measuring.shot import Impact
 
 # A place is written to a tenth of a millimetre at worst, and a scanner finds it to about this.
 _PLACE_ERROR_MM = 0.3
@@ -12,18 +13,44 @@ _SAME_PLACE_MM = 0.002
 
 
 def scored(impacts: pd.DataFrame, discipline: Discipline) -> pd.DataFrame:
-    """With `miss_deg` and `score` from the place, where an impact has one."""
-    radius_mm = np.hypot(impacts["x_mm"], impacts["y_mm"]).to_numpy()
-    given = impacts["score"].to_numpy(float)
-    _check_fit(radius_mm, given, discipline)
-    by_place = np.where(np.isnan(radius_mm), np.nan, discipline.score(radius_mm))
-    radius_mm = np.where(np.isnan(radius_mm), discipline.radius_mm(given), radius_mm)
-    return impacts.assign(
-        score=np.where(np.isnan(given), by_place, given),
-        miss_deg=discipline.to_deg(radius_mm),
+    """With `miss_deg`, and with `score` and `inner_ten` from the place where they are missing."""
+    radius_mm, given = _radii_and_scores(impacts)
+    impacts = impacts.assign(
         is_match=impacts.get("is_match", True),
         is_entered=impacts.get("is_entered", False),
+        inner_ten=impacts.get("inner_ten", np.nan),
     )
+    if not discipline.has_rings:
+        return impacts.assign(miss_deg=discipline.to_deg(radius_mm))
+    is_placed = np.isfinite(radius_mm)
+    by_place = np.where(is_placed, discipline.score(radius_mm), np.nan)
+    radius_mm = np.where(is_placed, radius_mm, discipline.radius_mm(given))
+    # A whole ten without a place may or may not be an inner ten.
+    is_told = is_placed | (given % 1 > 0).any() | (given < discipline.top_score)
+    if discipline.inner_ten_mm is not None:
+        is_inner = np.where(is_told, radius_mm <= discipline.inner_ten_mm + 1e-9, np.nan)
+        impacts["inner_ten"] = impacts["inner_ten"].where(impacts["inner_ten"].notna(), is_inner)
+    return impacts.assign(
+        score=np.where(np.isnan(given), by_place, given), miss_deg=discipline.to_deg(radius_mm)
+    )
+
+
+def to_impacts(impacts: pd.DataFrame, discipline: Discipline) -> list[Impact | None]:
+    """For each row that `scored` gave; None for one with neither a place nor a score."""
+
+    def impact(x_mm: float, y_mm: float, score: float, miss_deg: float, inner: float) -> Impact:
+        is_placed = np.isfinite(x_mm + y_mm)
+        return Impact(
+            x_mm=round(x_mm, 3) if is_placed else None,
+            y_mm=round(y_mm, 3) if is_placed else None,
+            score=None if np.isnan(score) else score,
+            shot_angle_deg=round(2 * miss_deg, 5),
+            good=miss_deg <= discipline.good_deg if discipline.has_rings else None,
+            inner_ten=None if np.isnan(inner) else bool(inner),
+        )
+
+    rows = impacts[["x_mm", "y_mm", "score", "miss_deg", "inner_ten"]].to_numpy(float).tolist()
+    return [None if np.isnan(row[3]) else impact(*row) for row in rows]
 
 
 def upright(impacts: pd.DataFrame, own_mm: np.ndarray) -> pd.DataFrame:
@@ -42,11 +69,22 @@ def upright(impacts: pd.DataFrame, own_mm: np.ndarray) -> pd.DataFrame:
     return impacts.assign(y_mm=np.where(is_mirrored, 0 - places_mm[:, 1], places_mm[:, 1]))
 
 
-def _check_fit(radius_mm: np.ndarray, given: np.ndarray, discipline: Discipline) -> None:
-    disciplines = [*known_disciplines().values(), discipline]
-    misfits = {each.name: _misfit(radius_mm, given, each) for each in disciplines}
-    own = misfits[discipline.name]
-    fitting = [name for name, misfit in misfits.items() if misfit <= min(0.1, own - 0.2)]
+def fitting_disciplines(impacts: pd.DataFrame) -> list[Discipline]:
+    """Those whose targets could have given nearly all of these scores."""
+    measured = _radii_and_scores(impacts)
+    return [each for each in known_disciplines().values() if _misfit(*measured, each) <= 0.1]
+
+
+def check_fit(impacts: pd.DataFrame, discipline: Discipline) -> None:
+    if not discipline.has_rings:
+        return
+    radius_mm, given = _radii_and_scores(impacts)
+    own = _misfit(radius_mm, given, discipline)
+    fitting = [
+        each.name
+        for each in fitting_disciplines(impacts)
+        if _misfit(radius_mm, given, each) <= own - 0.2
+    ]
     if own <= 0.5 and not fitting:
         return
     what = "their places on " if np.isfinite(radius_mm).any() else ""
@@ -57,6 +95,11 @@ def _check_fit(radius_mm: np.ndarray, given: np.ndarray, discipline: Discipline)
     )
     cause = f"The impacts' scores do not fit {what}the target of {discipline.name}."
     raise Refusal(f"{cause} {remedy}", needs=["discipline"])
+
+
+def _radii_and_scores(impacts: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    x_mm, y_mm, scores = impacts[["x_mm", "y_mm", "score"]].to_numpy(float).T
+    return np.hypot(x_mm, y_mm), scores
 
 
 def _misfit(radius_mm: np.ndarray, given: np.ndarray, discipline: Discipline) -> float:

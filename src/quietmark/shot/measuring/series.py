@@ -1,5 +1,6 @@
-"""What the shooter is told after a series: accuracy, precision, aiming error and trend."""
+"""A session summed up: its sheet, its group, its trends and what to work on."""
 
+import datetime
 import math
 from collections.abc import Sequence
 from typing import Literal
@@ -9,27 +10,16 @@ from pydantic import BaseModel
 
 from quietmark.core.analysis import Sentence
 from quietmark.core.model import Source
-from quietmark.shot.measuring.feedback import Shot
-from quietmark.shot.measuring.preparation import Prepared
+from quietmark.shot.measuring.causes import Losses, best_score, losses_of, main_cause
+from quietmark.shot.measuring.features import GRID_HZ
+from quietmark.shot.measuring.group import SIGNIFICANCE, Group, Sights, group_of, sights_for
+from quietmark.shot.measuring.session import Session
+from quietmark.shot.measuring.sheet import Sheet, sheet_of
+from quietmark.shot.measuring.shot import Cause
 
-SIGNIFICANCE = 0.05
 FEWEST_FOR_TREND = 8
-_DIRECTIONS = ("high", "high right", "right", "low right", "low", "low left", "left", "high left")
-
-
-class Group(BaseModel):
-    """The impacts that have a place."""
-
-    impacts: int
-    centre_mm: tuple[float, float]
-    accuracy_mm: float  # from the group's centre to the target's
-    precision_mm: float | None  # the mean distance from the group's centre
-    extreme_spread_mm: float | None
-    # The rest leaves out snatched shots, which scatter one way whatever the aim.
-    offset_mm: float
-    direction: str
-    p_value: float | None
-    aiming_error: bool | None
+# A hold sways mostly one way when it is this many times wider that way.
+_LOPSIDED = 1.25
 
 
 class Trend(BaseModel):
@@ -38,91 +28,75 @@ class Trend(BaseModel):
 
 
 class Series(BaseModel):
-    """One recording's shots, less its sighters unless it has nothing else."""
+    """One file's shots, less its sighters unless it has nothing else."""
 
     discipline: str
     distance_m: float | None
     sensor: str
     data: Source
+    date: datetime.date | None = None  # where the file says it
     shots: int
+    sighters: int = 0
+    sheet: Sheet | None = None
+    points_lost: Losses | None = None
+    main_cause: Cause | None = None
+    sway: Literal["sideways", "up and down", "even"] | None = None
+    sight_correction: Sights | None = None
     trigger_errors: int
     movement_errors: int
     mean_score: float | None
     group: Group | None
     hold_radius_trend: Trend | None
     score_trend: Trend | None
+    other_shocks_s: list[float] = []  # not counted as shots, though they may have been
+    advice: list[str] = []
     remarks: list[Sentence]
 
 
-def counted_impacts(prepared: Prepared) -> np.ndarray:
-    """The rows of the impacts that count. Those of no shot here may be another series'."""
-    impacts, matching = prepared.impacts, prepared.matching
-    rows = np.arange(len(impacts)) if matching.failed else matching.rows[matching.rows >= 0]
-    if len(rows):  # a jury enters a score at a time of its own
-        entered = np.flatnonzero(impacts["is_entered"].to_numpy(bool))
-        rows = np.union1d(rows, entered[(rows.min() - 1 <= entered) & (entered <= rows.max() + 1)])
-    rows = rows[impacts["miss_deg"].notna().to_numpy()[rows]]
-    in_match = impacts["is_match"].to_numpy(bool)[rows]
-    return rows[in_match] if in_match.any() else rows
+def summarise(session: Session) -> Series:
+    discipline, counted, impacts = session.discipline, session.counted, session.impacts
+    sheet, best = sheet_of(session.card), best_score(impacts, discipline)
+    # An estimate from motion stands in only where no shot has an impact.
+    is_scored = sheet and best and any(shot.impact for shot in counted)
+    lost = sum(max(best - (each.score or 0), 0) for each in impacts) if best and is_scored else None
 
-
-def summarise(prepared: Prepared, shots: Sequence[Shot], remarks: list[str]) -> Series:
-    counted = [shot for shot in shots if not shot.sighter] or shots
-    rows = counted_impacts(prepared)
-    impacts = prepared.impacts.iloc[rows]
-    snatched = prepared.matching.rows[[bool(shot.trigger_error) for shot in shots]]
-    places_mm = impacts[["x_mm", "y_mm"]].to_numpy(float)
-    placed = np.isfinite(places_mm).all(axis=1)
+    placed = [impact for impact in impacts if impact.x_mm is not None]
+    places_mm = np.array([(impact.x_mm, impact.y_mm) for impact in placed])
+    snatched = [shot.impact for shot in counted if shot.trigger_error]
+    is_snatched = np.array([any(impact is each for each in snatched) for impact in placed], bool)
     return Series(
-        discipline=prepared.discipline.name,
-        distance_m=prepared.discipline.distance_m,
-        sensor=prepared.motion.sensor,
-        data="simulated" if prepared.simulated else "real",
+        discipline=discipline.name,
+        distance_m=discipline.distance_m,
+        sensor=session.sensor,
+        data="simulated" if session.simulated else "real",
+        date=session.date,
         shots=len(counted),
+        sighters=sum(shot.sighter for shot in session.shots),
+        sheet=sheet,
+        points_lost=losses_of(counted, lost),
+        main_cause=main_cause(counted),
+        sway=_sway(session),
+        sight_correction=sights_for(places_mm, is_snatched, discipline),
         trigger_errors=sum(bool(shot.trigger_error) for shot in counted),
         movement_errors=sum(bool(shot.movement_error) for shot in counted),
-        mean_score=round(impacts["score"].mean(), 2) if len(impacts) else None,
-        group=group_of(places_mm[placed], np.isin(rows, snatched)[placed]),
+        mean_score=round(sheet.total / sheet.shots, 2) if sheet else None,
+        group=group_of(places_mm, is_snatched),
         hold_radius_trend=trend_of([shot.hold_radius_deg for shot in counted]),
-        score_trend=trend_of([shot.impact.score for shot in counted if shot.impact]),
-        remarks=remarks,
+        score_trend=trend_of([impact.score for impact in impacts]),
+        other_shocks_s=[round(time_s, 6) for time_s in session.other_shocks_s],
+        remarks=list(session.remarks),
     )
 
 
-def group_of(places_mm: np.ndarray, snatched: np.ndarray) -> Group | None:
-    if not len(places_mm):
+def _sway(session: Session) -> Literal["sideways", "up and down", "even"] | None:
+    """Over each hold's last second."""
+    holds = [t.last_second_deg for t in session.traces if t and t.fired >= GRID_HZ]
+    if not holds:
         return None
-    centre_mm = places_mm.mean(axis=0)
-    points_mm = places_mm @ [1, 1j]
-    has_spread = len(places_mm) > 1
-    aimed_mm = places_mm if snatched.all() else places_mm[~snatched]
-    right_mm, up_mm = aimed_mm.mean(axis=0)
-    p_value = offset_p_value(places_mm[~snatched])
-    return Group(
-        impacts=len(places_mm),
-        centre_mm=tuple(centre_mm.round(2)),
-        accuracy_mm=round(math.hypot(*centre_mm), 2),
-        precision_mm=abs(points_mm - points_mm.mean()).mean().round(2) if has_spread else None,
-        extreme_spread_mm=abs(points_mm - points_mm[:, None]).max().round(2)
-        if has_spread
-        else None,
-        offset_mm=round(math.hypot(right_mm, up_mm), 2),
-        direction=_DIRECTIONS[round(math.atan2(right_mm, up_mm) / (math.pi / 4)) % 8],
-        p_value=p_value,
-        aiming_error=None if p_value is None else p_value < SIGNIFICANCE,
-    )
-
-
-def offset_p_value(places_mm: np.ndarray) -> float | None:
-    """Hotelling's test that a group is centred. It holds for groups strung out in any direction."""
-    count = len(places_mm)
-    if count < 3:
-        return None
-    centre_mm = places_mm.mean(axis=0)
-    # No target reads finer than 0.01 mm, which also keeps a group on one line testable.
-    covariance = np.cov(places_mm.T) + 0.01**2 * np.eye(2)
-    t_squared = count * centre_mm @ np.linalg.solve(covariance, centre_mm)
-    return float(f"{(1 + t_squared / (count - 1)) ** (1 - count / 2):.3g}")
+    wide, high = np.median([(hold.real.std(), hold.imag.std()) for hold in holds], axis=0)
+    if wide > _LOPSIDED * high:
+        return "sideways"
+    return "up and down" if high > _LOPSIDED * wide else "even"
 
 
 def trend_of(values: Sequence[float | None]) -> Trend | None:
@@ -139,40 +113,3 @@ def trend_of(values: Sequence[float | None]) -> Trend | None:
         direction="none" if p_value >= SIGNIFICANCE else "rising" if rises > 0 else "falling",
         p_value=float(f"{p_value:.3g}"),
     )
-
-
-def advice(series: Series) -> list[str]:
-    """The series in plain sentences."""
-    if not series.shots:
-        return []
-    distance = f" at {series.distance_m:g} m" if series.distance_m else ""
-    score = "" if series.mean_score is None else f", mean score {series.mean_score:g}"
-    sentences = [
-        f"{series.shots} shot(s), {series.discipline}{distance}, {series.data} {series.sensor}"
-        f"{score}: {series.trigger_errors} with a trigger error, "
-        f"{series.movement_errors} with too much movement."
-    ]
-    if group := series.group:
-        sentences.append(f"Accuracy: the group's centre is {group.accuracy_mm:.1f} mm off.")
-        if group.precision_mm is not None:
-            sentences[-1] += (
-                f" Precision: shots lie {group.precision_mm:.1f} mm from it on average, and at "
-                f"most {group.extreme_spread_mm:.1f} mm apart."
-            )
-        offset = f"cleanly released shots centre {group.offset_mm:.1f} mm {group.direction}"
-        sentences.append(
-            "Testing for an aiming error takes three cleanly released shots."
-            if group.p_value is None
-            else f"Aiming error: {offset}, which is more than chance (p = {group.p_value:.2g}). "
-            "Check the sights and the sight picture."
-            if group.aiming_error
-            else f"No aiming error shown: {offset}, which may be chance (p = {group.p_value:.2g})."
-        )
-    for trend, rising, falling in (
-        (series.hold_radius_trend, "The hold widened", "The hold tightened"),
-        (series.score_trend, "Scores rose", "Scores fell"),
-    ):
-        if trend and trend.direction != "none":
-            change = rising if trend.direction == "rising" else falling
-            sentences.append(f"{change} across the series (p = {trend.p_value:.2g}).")
-    return sentences

@@ -1,7 +1,8 @@
-"""Finds shots in an IMU's motion: a sudden shock out of a steady hold.
+"""Finds shots in an IMU's motion: a sudden shock out of a steady hold, with no harder one to come.
 
-Recoil and the click of a dry fire differ in size, but both arrive at once. The test
-reads only the second before the shock, so a stream and a file give the same shots.
+Recoil and the click of a dry fire differ in size, but both arrive at once. Racking a slide or
+loading begins with small knocks and ends in a slam. The test reads less than a second on either
+side of the shock, so a stream and a file give the same shots.
 """
 
 from dataclasses import dataclass
@@ -10,8 +11,8 @@ import numpy as np
 
 from quietmark.shot.disciplines import Discipline
 from quietmark.shot.measuring.motion import EPSILON_S, LONGEST_GAP_S, Motion, is_level, spread
+from quietmark.shot.measuring.spikes import without_spikes
 
-LOOKBACK_S = 1.0
 # The hold is judged without its end, where a snatched trigger moves the gun.
 SNATCH_S = 0.2
 # A blow makes the acceleration jump from one sample to the next, and grows within its rise.
@@ -19,9 +20,23 @@ SMALLEST_JUMP_G = 0.12
 SMALLEST_BLOW_G = 0.3
 RISE_S = 0.02
 BLOW_OVER_NOISE = 12.0
-HOLD_RATE_DPS = 16.0
 HOLD_SPREAD_G = 0.1
 FASTEST_SNATCH_DPS = 100.0
+# A shot's own blow, with the cycling of a slide, is over by then. A slam is looked for until then.
+OWN_BLOW_S, SLAM_WITHIN_S = 0.15, 0.7
+_ALONE_S = 0.5
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Those that real clicks and rackings decide. `make real` fits them anew on each file."""
+
+    lookback_s: float = 0.5
+    hold_rate_dps: float = 16.0
+    slam_over_blow: float = 2.0
+
+
+LIMITS = Limits()
 
 
 @dataclass(frozen=True)
@@ -31,15 +46,39 @@ class Shock:
     level: bool  # one that is not is a knock on a lowered gun, or a wrong mounting
 
 
-def find_shocks(motion: Motion, discipline: Discipline, first: int = 1) -> list[Shock]:
-    """The shocks that the samples from position `first` on show."""
-    blows = _blows(motion, max(first, 1))
-    if not len(blows):
-        return []
-    # This only saves time: a blow soon after another fails the test below.
-    alone = np.diff(motion.time_s[blows], prepend=-np.inf) > LOOKBACK_S / 2
-    shocks = (_shock(motion[: blow + 1], discipline) for blow in blows[alone])
+def find_shocks(motion: Motion, discipline: Discipline, limits: Limits = LIMITS) -> list[Shock]:
+    shocks = shocks_out_of_holds(motion, discipline, limits=limits)
+    return [shock for shock in shocks if not is_handling(motion, shock, limits)]
+
+
+def shocks_out_of_holds(
+    motion: Motion, discipline: Discipline, first: int = 1, limits: Limits = LIMITS
+) -> list[Shock]:
+    """Those that the samples from position `first` on show. This half reads only the past."""
+    # A blow soon after another fails the test, so leaving it out only saves time.
+    blows = _lone(motion, _blows(motion, max(first, 1)))
+    shocks = (_shock(motion[: blow + 1], discipline, limits) for blow in blows)
     return [shock for shock in shocks if shock]
+
+
+def is_handling(motion: Motion, shock: Shock, limits: Limits = LIMITS) -> bool:
+    """Whether a far harder blow follows, as when a slide is gripped and then let go."""
+    own, later = (
+        _jumps_g(motion.between(shock.fired_s + start_s, shock.fired_s + end_s).acc_g)
+        for start_s, end_s in ((0, OWN_BLOW_S), (OWN_BLOW_S, SLAM_WITHIN_S))
+    )
+    return bool(later.max(initial=0) > limits.slam_over_blow * own.max(initial=0))
+
+
+def shock_onsets_s(motion: Motion) -> np.ndarray:
+    """The start of every burst of blows, whatever came before and after it."""
+    return motion.time_s[_lone(motion, _blows(motion)) - 1]
+
+
+def _lone(motion: Motion, blows: np.ndarray) -> np.ndarray:
+    if not len(blows):
+        return blows
+    return blows[np.diff(motion.time_s[blows], prepend=-np.inf) > _ALONE_S]
 
 
 def begins_a_shock(motion: Motion, time_s: float) -> bool:
@@ -63,7 +102,7 @@ def shock_near(motion: Motion, start_s: float, end_s: float) -> tuple[float, flo
     jumps_g = _jumps_g(span.acc_g)
     # A slide that slams shut may hit harder than the shot did.
     main = int((jumps_g >= jumps_g.max() / 4).argmax())
-    lead_up = motion.between(span.time_s[main] - LOOKBACK_S / 2, span.time_s[main] - RISE_S)
+    lead_up = motion.between(span.time_s[main] - _ALONE_S, span.time_s[main] - RISE_S)
     noise_g = np.median(_jumps_g(lead_up.acc_g)) if len(lead_up) > 1 else np.inf
     if jumps_g.max() < BLOW_OVER_NOISE * noise_g:
         return None
@@ -82,12 +121,12 @@ def _blows(motion: Motion, first: int = 1) -> np.ndarray:
     return jumps[np.linalg.norm(rises_g, axis=1) >= SMALLEST_BLOW_G]
 
 
-def _shock(motion: Motion, discipline: Discipline) -> Shock | None:
+def _shock(motion: Motion, discipline: Discipline, limits: Limits) -> Shock | None:
     """The shock that the motion's last sample shows, if that blow came out of a hold."""
     seen_s = float(motion.time_s[-1])
-    lead_up = motion.between(seen_s - LOOKBACK_S, seen_s)
+    lead_up = without_spikes(motion.between(seen_s - limits.lookback_s, seen_s))
     hold = lead_up.between(-np.inf, seen_s - SNATCH_S)
-    if len(hold) < 10 or hold.time_s[-1] - hold.time_s[0] < LOOKBACK_S / 2:
+    if len(hold) < 10 or hold.time_s[-1] - hold.time_s[0] < SNATCH_S:
         return None
     rise = lead_up.between(min(seen_s - RISE_S, lead_up.time_s[-2]), seen_s)
     before = int((_jumps_g(rise.acc_g) >= SMALLEST_JUMP_G).argmax())
@@ -99,7 +138,7 @@ def _shock(motion: Motion, discipline: Discipline) -> Shock | None:
     )
     is_held = (
         spread(hold.rate_dps) >= discipline.resting_dps
-        and np.sqrt((hold.rate_dps**2).sum(axis=1).mean()) < HOLD_RATE_DPS
+        and np.sqrt((hold.rate_dps**2).sum(axis=1).mean()) < limits.hold_rate_dps
         and spread(hold.acc_g) < HOLD_SPREAD_G
         and np.abs(lead_up.rate_dps[: -len(rise)]).max() < FASTEST_SNATCH_DPS
     )

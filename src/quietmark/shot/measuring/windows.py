@@ -18,6 +18,10 @@ class Window:
         """Where the barrel points at these times: (2, n), to the right and up."""
         return _aim_deg(time_s, self.motion.time_s, self.angle_deg)
 
+    def points_deg(self, time_s: np.ndarray) -> np.ndarray:
+        """The same as complex numbers, whose real part is to the right."""
+        return np.array([1, 1j]) @ self.aim_deg(time_s)
+
 
 @dataclass(frozen=True)
 class Holds:

@@ -4,6 +4,7 @@ import { tableFile } from "../api.js";
 import { button, el, field, fill, numberInput } from "../dom.js";
 import { optionField } from "../options.js";
 import { Status } from "../status.js";
+import { nameOf } from "./names.js";
 
 export function scoresEditor(review) {
   const status = new Status();
@@ -33,16 +34,16 @@ export function scoresEditor(review) {
 
   function refresh() {
     const { shots = [], series = [] } = review.recording.details?.answer ?? {};
-    node.hidden = !shots.length || series.length > 1;
+    node.hidden = !shots.length || series.length > 1 || series[0].sensor === "target" || series[0].discipline === "unknown";
     const scored = shots.filter((shot) => shot.impact).length;
     node.open ||= !scored && shots.length <= 10;
     const inputs = shots.map((shot) => numberInput({ min: 0, max: 11, value: typed.get(shot.fired_s) ?? shot.impact?.score ?? "" }));
     form = el(
       "form.stack",
-      el("div.fields.tiny", inputs.map((input, at) => field(`Shot ${at + 1}`, input))),
+      el("div.fields.tiny", inputs.map((input, at) => field(nameOf(shots[at], at), input))),
       fill(asked),
       el("div.row.fill", el("button.primary", "Save scores"), button("Import from the target", () => picker.click())),
-      el("p.quiet.small", "A SIUS or TargetScan export, or a table with x_mm and y_mm, also gives the group and the aiming error."),
+      el("p.quiet.small", "A SIUS or TargetScan export, or a table with x_mm and y_mm, also gives the group and the sight correction."),
       status.node,
     );
     form.onsubmit = (event) => {
@@ -70,11 +71,12 @@ export function scoresEditor(review) {
 }
 
 function typedTable(shots, inputs) {
-  const rows = shots.flatMap(({ fired_s, impact }, at) => {
+  const rows = shots.flatMap(({ fired_s, impact, sighter }, at) => {
     const score = inputs[at].valueAsNumber;
     // A place on the target holds only as long as its score does.
-    const { x_mm = null, y_mm = null } = impact?.score === score ? impact : {};
-    return Number.isNaN(score) ? [] : [{ fired_s, score, x_mm, y_mm }];
+    const { x_mm = null, y_mm = null, inner_ten = null } = impact?.score === score ? impact : {};
+    const marks = { sighter: Number(sighter), inner_ten: inner_ten === null ? null : Number(inner_ten) };
+    return Number.isNaN(score) ? [] : [{ fired_s, score, x_mm, y_mm, ...marks }];
   });
   return rows.length ? tableFile("typed-scores.csv", rows) : "";
 }

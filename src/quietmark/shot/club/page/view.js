@@ -1,12 +1,41 @@
 // What shooting adds to the coach's page.
 
+import { button, el, fill } from "../dom.js";
+import { Status } from "../status.js";
 import { drawAim } from "./aim.js";
+import { startReplay } from "./replay.js";
 import { scoresEditor } from "./scores.js";
+import { shotListEditor } from "./shot-list.js";
 
-export const editor = { make: scoresEditor, sets: ["targets"] };
+document.head.append(el("link", { rel: "stylesheet", href: new URL("replay.css", import.meta.url) }));
 
-export function question({ options, facts }) {
-  if (options.discipline || facts.simulated || facts.kind === "aim") return null;
+export const editor = { make: makeEditor, sets: ["targets"] };
+
+export const suggestions = { shooter: "shooters" };
+
+export function onReport(card) {
+  card.querySelectorAll(".replay").forEach(startReplay);
+}
+
+function makeEditor(review) {
+  const parts = [olderResultNotice(review), scoresEditor(review), shotListEditor(review)];
+  return { node: el("div.stack", parts.map((part) => part.node)), refresh: () => parts.forEach((part) => part.refresh()) };
+}
+
+/** A stored result stays as it was until the coach asks for a new one. */
+function olderResultNotice(review) {
+  const [node, status] = [el("div.notice"), new Status()];
+  const analyse = () => status.attempt("Analysing…", () => review.save({}), node);
+  fill(node, el("p", "This result is from an earlier version. A new one adds causes, the match sheet and the replay."), button("Analyse again", analyse), status.node);
+  return { node, refresh: () => (node.hidden = review.recording.details?.answer.series[0].advice !== undefined || !review.recording.details) };
+}
+
+export function question({ options, facts, needs }) {
+  if (facts.kind === "aim" || facts.kind === "impacts") {
+    const why = "The file does not say so for certain. The notes under the result say what was assumed.";
+    return needs?.includes("discipline") ? { option: "discipline", title: "Which discipline is this?", why } : null;
+  }
+  if (options.discipline || facts.simulated) return null;
   return {
     option: "discipline",
     title: "Which discipline is this?",

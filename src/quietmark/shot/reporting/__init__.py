@@ -1,0 +1,1 @@
+"""What a coach reads of a session: its tables, plots and replay."""
