@@ -12,7 +12,6 @@ from quietmark.shot.measuring.causes import FEWEST_FOR_STANDARD, best_score, wit
 from quietmark.shot.measuring.cutting import HABIT_SHOTS, CutShot, last_clean_s
 from quietmark.shot.measuring.landing import LandingEstimator, departure_of
 from quietmark.shot.measuring.measurements import IN_MM, measure, movement_deg
-from quietmark.shot.measuring.measurements import WATCHED as WATCHED
 from quietmark.shot.measuring.motion import Sensor
 from quietmark.shot.measuring.prediction import Forecaster, objection
 from quietmark.shot.measuring.shot import Shot

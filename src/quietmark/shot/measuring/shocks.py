@@ -1,7 +1,7 @@
-"""Finds shots in an IMU's motion: a sudden shock out of a steady hold, with no harder one to come.
+"""Finds shots in an IMU's motion: a sudden shock out of a steady, silent hold.
 
-Recoil and the click of a dry fire differ in size, but both arrive at once. Racking a slide or
-loading begins with small knocks and ends in a slam. The test reads less than a second on either
+Recoil and the click of a dry fire differ in size, but both arrive at once. Racking a slide rattles
+the frame first, and loading begins with a touch and ends in a slam. The test reads little on either
 side of the shock, so a stream and a file give the same shots.
 """
 
@@ -13,6 +13,7 @@ from quietmark.shot.disciplines import Discipline
 from quietmark.shot.measuring.motion import EPSILON_S, LONGEST_GAP_S, Motion, is_level, spread
 from quietmark.shot.measuring.spikes import without_spikes
 
+LOOKBACK_S = 0.5
 # The hold is judged without its end, where a snatched trigger moves the gun.
 SNATCH_S = 0.2
 # A blow makes the acceleration jump from one sample to the next, and grows within its rise.
@@ -24,16 +25,18 @@ HOLD_SPREAD_G = 0.1
 FASTEST_SNATCH_DPS = 100.0
 # A shot's own blow, with the cycling of a slide, is over by then. A slam is looked for until then.
 OWN_BLOW_S, SLAM_WITHIN_S = 0.15, 0.7
-_ALONE_S = 0.5
+# A rattle is looked for in the first span before a shock, and the sensor's own noise in the second.
+_RATTLE_S, _QUIET_S = 0.3, 1.5
+_FAINTEST_RATTLE_G = 0.01
 
 
 @dataclass(frozen=True)
 class Limits:
     """Those that real clicks and rackings decide. `make real` fits them anew on each file."""
 
-    lookback_s: float = 0.5
+    rattle_over_quiet: float = 5.0
     hold_rate_dps: float = 16.0
-    slam_over_blow: float = 2.0
+    slam_over_blow: float = 5.0
 
 
 LIMITS = Limits()
@@ -78,7 +81,7 @@ def shock_onsets_s(motion: Motion) -> np.ndarray:
 def _lone(motion: Motion, blows: np.ndarray) -> np.ndarray:
     if not len(blows):
         return blows
-    return blows[np.diff(motion.time_s[blows], prepend=-np.inf) > _ALONE_S]
+    return blows[np.diff(motion.time_s[blows], prepend=-np.inf) > LOOKBACK_S]
 
 
 def begins_a_shock(motion: Motion, time_s: float) -> bool:
@@ -102,7 +105,7 @@ def shock_near(motion: Motion, start_s: float, end_s: float) -> tuple[float, flo
     jumps_g = _jumps_g(span.acc_g)
     # A slide that slams shut may hit harder than the shot did.
     main = int((jumps_g >= jumps_g.max() / 4).argmax())
-    lead_up = motion.between(span.time_s[main] - _ALONE_S, span.time_s[main] - RISE_S)
+    lead_up = motion.between(span.time_s[main] - LOOKBACK_S, span.time_s[main] - RISE_S)
     noise_g = np.median(_jumps_g(lead_up.acc_g)) if len(lead_up) > 1 else np.inf
     if jumps_g.max() < BLOW_OVER_NOISE * noise_g:
         return None
@@ -124,7 +127,7 @@ def _blows(motion: Motion, first: int = 1) -> np.ndarray:
 def _shock(motion: Motion, discipline: Discipline, limits: Limits) -> Shock | None:
     """The shock that the motion's last sample shows, if that blow came out of a hold."""
     seen_s = float(motion.time_s[-1])
-    lead_up = without_spikes(motion.between(seen_s - limits.lookback_s, seen_s))
+    lead_up = without_spikes(motion.between(seen_s - LOOKBACK_S, seen_s))
     hold = lead_up.between(-np.inf, seen_s - SNATCH_S)
     if len(hold) < 10 or hold.time_s[-1] - hold.time_s[0] < SNATCH_S:
         return None
@@ -142,9 +145,20 @@ def _shock(motion: Motion, discipline: Discipline, limits: Limits) -> Shock | No
         and spread(hold.acc_g) < HOLD_SPREAD_G
         and np.abs(lead_up.rate_dps[: -len(rise)]).max() < FASTEST_SNATCH_DPS
     )
-    if not (is_sudden and is_held):
+    fired_s = float(rise.time_s[before])
+    if not (is_sudden and is_held) or _rattles(motion, fired_s, limits):
         return None
-    return Shock(float(rise.time_s[before]), seen_s, is_level(hold.acc_g))
+    return Shock(fired_s, seen_s, is_level(hold.acc_g))
+
+
+def _rattles(motion: Motion, fired_s: float, limits: Limits) -> bool:
+    """Quartiles, so that neither a trigger's own click nor an earlier blow counts."""
+    last, earlier = (
+        _jumps_g(motion.between(fired_s - span_s, fired_s).acc_g)
+        for span_s in (_RATTLE_S, _QUIET_S)
+    )
+    allowed_g = max(limits.rattle_over_quiet * np.quantile(earlier, 0.25), _FAINTEST_RATTLE_G)
+    return bool(np.quantile(last, 0.75) > allowed_g)
 
 
 def _jumps_g(acc_g: np.ndarray) -> np.ndarray:

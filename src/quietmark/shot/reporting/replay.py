@@ -12,6 +12,7 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
+from quietmark.shot.measuring.causes import best_score
 from quietmark.shot.measuring.features import GRID_HZ
 from quietmark.shot.measuring.series import Series
 from quietmark.shot.measuring.session import Session
@@ -57,14 +58,18 @@ def sheet_html(session: Session, series: Series) -> Markup:
         series=series,
         bars={name: points for name, points in bars.items() if points},
         lines=[cells[at : at + SERIES_SHOTS] for at in range(0, len(cells), SERIES_SHOTS)],
-        has_tenths=series.sheet and series.sheet.total != series.sheet.whole_ring_total,
+        form=f"%{_score_format(session)}",
         key=session.shots[0].series if session.shots else 0,
     )
 
 
 def replay_html(session: Session) -> Markup:
     has_impacts = any(impact.x_mm is not None for impact in session.impacts)
-    shots = [_shot(session, *each) for each in zip(session.shots, session.traces, strict=True)]
+    score_format = _score_format(session)
+    shots = [
+        _shot(session, shot, trace, score_format)
+        for shot, trace in zip(session.shots, session.traces, strict=True)
+    ]
     dots = [
         {"at": at, "x": own["place"][0], "y": own["place"][1], **own}
         for at, (shot, own) in enumerate(zip(session.shots, shots, strict=True))
@@ -111,6 +116,11 @@ def _first_to_show(session: Session) -> int:
     return ranks.index(max(ranks))
 
 
+def _score_format(session: Session) -> str:
+    is_whole = best_score(session.impacts, session.discipline) == session.discipline.top_score
+    return ".0f" if is_whole else ".1f"
+
+
 def _look(shot: Shot) -> str:
     return "sighter" if shot.sighter else shot.cause or ("poor" if shot.poor else "")
 
@@ -132,7 +142,7 @@ def _face(session: Session) -> dict[str, Any]:
     return {"rings": rings, "black": black, "hole": hole, "least": max(1.2 * good, 1)}
 
 
-def _shot(session: Session, shot: Shot, trace: Trace | None) -> dict[str, Any]:
+def _shot(session: Session, shot: Shot, trace: Trace | None, score_format: str) -> dict[str, Any]:
     impact, landing = shot.impact, shot.landing
     is_impact = bool(impact and impact.x_mm is not None)
     place: Any = None
@@ -142,7 +152,7 @@ def _shot(session: Session, shot: Shot, trace: Trace | None) -> dict[str, Any]:
         place = [round(each * session.per_deg, 4) for each in landing.offset_deg]
     title = shot.name
     if impact and impact.score is not None:
-        title += f": {impact.score:g}"
+        title += f": {impact.score:{score_format}}"
     elif landing and landing.score is not None:
         title += f": about {landing.score:g}"
     return {

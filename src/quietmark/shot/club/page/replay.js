@@ -84,6 +84,7 @@ class Player {
       return [
         now >= 0 && spot(place, this.data.face.hole || this.size / 40, `hole ${look}`),
         ...(isChosen ? [...phaseLines(soFar), cross(own.centre, this.size / 45)] : [line(soFar, look)]),
+        now >= 0 && line([rows.find(([time]) => time >= 0), [0, ...place]], `carried ${look}`),
         now >= 0 && spot(place, this.size / 130, `impact ${look}`),
         soFar.length > 0 && spot(soFar.at(-1).slice(1), this.size / 90, `barrel ${look}`),
       ];
