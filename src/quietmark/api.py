@@ -124,12 +124,13 @@ def shots(
     distance_m: float | None = None,
     mounting: str | None = None,
     shooter: str | None = None,
+    sighters: int | None = None,
     rate_hz: float | None = None,
     columns: str | None = None,
     warn: bool | None = None,
     model: StrPath | None = None,
 ) -> ShotsAnswer:
-    """Give feedback on each shot and each series, from an IMU or an aim trace.
+    """Say where the points went, from an IMU, an aim trace, or a target's file alone.
 
     Parameters
     ----------
@@ -144,8 +145,9 @@ def shots(
         The firing times in seconds, or a table with `fired_s`. By default, shots are found by
         their shock.
     discipline
-        ``"pistol"``, ``"air-pistol-10m"``, ``"air-rifle-10m"``, or one of the workspace's own. By
-        default what the file says, or ``"pistol"`` for an IMU.
+        ``"pistol"``, ``"air-pistol-10m"``, ``"air-rifle-10m"``, ``"rifle-50m"``,
+        ``"pistol-25m-precision"``, ``"pistol-25m-rapid"``, ``"pistol-50m"``, or one of the
+        workspace's own. By default what the file says, or ``"pistol"`` for an IMU.
     distance_m
         The distance to the target in metres, where the discipline does not fix it.
     mounting
@@ -153,6 +155,8 @@ def shots(
         ``"+y+z"``.
     shooter
         The start number, where `targets` holds several shooters.
+    sighters
+        How many of the first shots are sighters, where no file says so.
     rate_hz
         The sampling rate in Hz, for a table without times.
     columns
@@ -161,13 +165,13 @@ def shots(
         Whether to say in which holds the warning sounds. By default, only where it has skill.
     model
         A model folder, or ``"NAME:VERSION"``. By default, the workspace's champions; with none,
-        the answer has the rules and measurements alone.
+        the answer lacks only the chances and the expected score.
 
     Returns
     -------
     ShotsAnswer
-        Its `shots` have each shot's measurements, in degrees of the barrel, and `series` has each
-        recording's group and trends.
+        Its `shots` have each shot's cause and measurements, and `series` has each file's match
+        sheet, the points lost to each cause, its group and its advice.
 
     Raises
     ------
@@ -199,6 +203,7 @@ def shots(
         "distance_m": distance_m,
         "mounting": mounting,
         "shooter": shooter,
+        "sighters": sighters,
         "rate_hz": rate_hz,
         "columns": columns,
         "warn": warn,

@@ -14,7 +14,12 @@ from quietmark.readers.eog.reader import eog_channels, read_device, table_channe
 from quietmark.readers.files import Binary, binary_kind, first_bytes
 from quietmark.readers.gaze import pupil
 from quietmark.readers.gaze.reader import GazeRecording, read_gaze, table_gaze
-from quietmark.readers.motion.impacts import first_sius_row, read_impacts, table_impacts
+from quietmark.readers.motion.impacts import (
+    date_in_name,
+    first_sius_row,
+    read_impacts,
+    table_impacts,
+)
 from quietmark.readers.motion.imu import combine
 from quietmark.readers.motion.reader import aim_trace, read_bundle, read_motion, table_sensors
 from quietmark.readers.motion.scatt import is_scatt
@@ -63,7 +68,8 @@ def _describe(path: Path, rate_hz: float | None, columns: str | None) -> Descrip
     if kind is Binary.PDF:
         return _protocol(path)
     if first_sius_row(start):
-        return _impacts(read_impacts(path))
+        date = date_in_name(path)
+        return _impacts(read_impacts(path)) | {"date": date and date.isoformat()}
     if channels := read_device(path, _every, rate_hz, columns):
         return _channels(path.name, channels, rate_hz)
     return _table(read_table(path).rename(columns), rate_hz)
@@ -156,6 +162,7 @@ def _motion(found: ImuRecording | AimTrace) -> Description:
             "channels": ["x_mm", "y_mm"],
             "discipline": found.discipline,
             "shots": len(found.fired_s) or None,
+            "date": found.date and found.date.isoformat(),
         }
     return common | {"kind": "imu", "channels": list(IMU_COLUMNS[1:])}
 

@@ -1,5 +1,6 @@
 """What the signal readers return. Times are seconds on the recording's own clock."""
 
+import datetime
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -68,3 +69,6 @@ class AimTrace:
     fired_s: np.ndarray = field(default_factory=lambda: np.empty(0))
     impacts_mm: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))
     is_match: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=bool))
+    aiming_s: np.ndarray = field(default_factory=lambda: np.empty(0))  # on target before each shot
+    lead_s: float | None = None  # for how long the device lets the barrel's velocity carry a shot
+    date: datetime.date | None = None
