@@ -1,11 +1,14 @@
 """Self-contained HTML pages. All text is escaped, and nothing is loaded from elsewhere."""
 
+import base64
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import jinja2
+from markupsafe import Markup
 
 from quietmark.core.model import ModelInfo
 from quietmark.reports.figures import svg_address
@@ -16,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Section:
-    """Shown in this order: title, text, headline figures, plots, table."""
+    """Shown in this order: title, text, headline figures, plots, table, own markup."""
 
     title: str
     text: Sequence[str] = ()
@@ -25,12 +28,27 @@ class Section:
     rows: Sequence[Mapping[str, Any]] = ()
     # It heads the sections up to the next chapter, and is listed at the top of the page.
     is_chapter: bool = False
+    html: Markup | None = None  # from a sport's own template, which has escaped its text
 
 
 def render_page(
-    title: str, subtitle: str, sections: Sequence[Section], model: ModelInfo | None = None
+    title: str,
+    subtitle: str,
+    sections: Sequence[Section],
+    model: ModelInfo | None = None,
+    style: str = "",
+    script: str = "",
 ) -> str:
-    return _template().render(title=title, subtitle=subtitle, sections=sections, model=model)
+    """`style` and `script` are a sport's own files. The page may run that script and no other."""
+    return _template().render(
+        title=title,
+        subtitle=subtitle,
+        sections=sections,
+        model=model,
+        style=Markup(style),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
 
 
 @cache

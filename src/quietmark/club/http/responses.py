@@ -4,9 +4,11 @@ from typing import Any
 
 from fastapi import Response
 
-# A report holds its own styles and plots, and may load or run nothing.
+# A report holds its own styles and plots, and may load nothing. Its own policy, which applies as
+# well, names the one script that it may run.
 _REPORT_POLICY = (
-    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'none'"
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'; "
+    "frame-ancestors 'none'"
 )
 
 

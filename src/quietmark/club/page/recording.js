@@ -65,7 +65,7 @@ export async function recordingView({ about, id, signal }) {
     fill(questions, problem ? problemCard(problem, asked, review) : openQuestion(review));
     fill(actions, details && [button("Print", () => print()), download("Download CSV", `${review.path}/table.csv`)]);
     report.hidden = !details;
-    if (details) loadReport(report, `${review.path}/report`);
+    if (details) loadReport(report, `${review.path}/report`, review.task?.view.onReport);
     settings.hidden = !known.length;
     const hint = details && asked.length ? ": the result names what would add to it" : "";
     fill(settings, el("summary", `Details of the recording${hint}`), optionsForm(known, review));

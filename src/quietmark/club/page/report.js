@@ -10,9 +10,9 @@ export function reportCard(path, kind = "result") {
 }
 
 /** What the card shows stays until the new report is there. */
-export function loadReport(card, path) {
+export function loadReport(card, path, onShown = () => {}) {
   const request = (card.request = get(path, "text"));
-  request.then(contentOf, trouble).then((content) => card.request === request && fill(card, content));
+  request.then(contentOf, trouble).then((content) => card.request === request && onShown(fill(card, content)));
   return card;
 }
 

@@ -9,6 +9,8 @@ const DEFAULTS = {
   editor: null,
   // From the recording: { option, title, why } for what its result only assumes, or null.
   question: () => null,
+  // Gets the card each time that it shows a new report, as the report's own script does not run here.
+  onReport: () => {},
   // By option: the fact of the file that lists its likely values.
   suggestions: {},
   // By a phrase that speaks to someone at a terminal: what to tell a coach in its place.
