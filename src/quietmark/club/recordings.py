@@ -41,9 +41,12 @@ class Recordings:
         task: str | None,
         athlete: str | None,
         date: datetime.date | None,
+        today: datetime.date | None = None,
+        one_session: bool = False,
     ) -> KeptRecording:
         """Keep the files in `folder`, and analyse them as far as they speak for themselves."""
-        note = self._identified(folder, files, task, date or datetime.date.today())
+        note = self._identified(folder, files, task, today or datetime.date.today(), one_session)
+        note.date = date or note.date
         for table in set(files) - {folder / name for name in note.files}:
             table.unlink()
         return self._keep(folder, note.model_copy(update={"athlete": athlete}))
@@ -96,16 +99,24 @@ class Recordings:
         return recording
 
     def _identified(
-        self, folder: Path, files: list[Path], task: str | None, date: datetime.date
+        self,
+        folder: Path,
+        files: list[Path],
+        task: str | None,
+        date: datetime.date,
+        one_session: bool = False,
     ) -> Note:
+        """A file that says its date keeps it."""
         if not files:
             raise Refusal("Give a recording to analyse.")
-        found_task, facts, tables = self._worker.call("identify", files=files, task=task)
+        found_task, facts, tables = self._worker.call(
+            "identify", files=files, task=task, one_session=one_session
+        )
         for path in tables.values():
             check_table_size(path.name, path.stat().st_size)
         return Note(
             task=found_task,
-            date=date,
+            date=facts.get("date") or date,
             files=[p.relative_to(folder).as_posix() for p in files if p not in tables.values()],
             facts=facts,
             attachments={name: Attachment(p.name, p.read_bytes()) for name, p in tables.items()},

@@ -109,6 +109,10 @@ class ClubSide:
         """For each option that takes one of a list: a coach's words for each value."""
         return {}
 
+    def is_whole_session(self, facts: Mapping[str, Any]) -> bool:
+        """Whether a file with these facts is kept by itself, when it is dropped with its like."""
+        return False
+
     def trend_point(self, answer: AnswerJson) -> TrendPoint:
         return TrendPoint()
 

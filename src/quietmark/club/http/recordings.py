@@ -24,7 +24,9 @@ router = APIRouter(tags=["Recordings"])
 class Arrival(Strict):
     task: str | None = Field(None, description="Only for a file that does not say what it is.")
     athlete: Name | None = None
-    date: datetime.date | None = Field(None, description="By default, today.")
+    date: datetime.date | None = Field(None, description="By default the file's own, or today.")
+    today: datetime.date | None = Field(None, description="Where the caller's day may differ.")
+    one_session: bool = Field(False, description="Refuse files that are each a session.")
 
 
 class RecordingChange(Strict):
@@ -54,9 +56,7 @@ def add_recording(form: Form, club: TheClub) -> KeptRecording:
         arrival = parse(Arrival, upload.fields)
         if arrival.task is not None:
             sport_named(arrival.task)
-        return club.recordings.receive(
-            folder, upload.files, arrival.task, arrival.athlete, arrival.date
-        )
+        return club.recordings.receive(folder, upload.files, **arrival.model_dump())
 
 
 @router.post("/samples/{task}", status_code=201)

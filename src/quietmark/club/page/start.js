@@ -41,10 +41,23 @@ function dropPlace(about, open, signal) {
     const error = await status.attempt("Sending…", async () => {
       open(await upload(files, task, about.upload_bytes, status));
     }, place);
+    if (error?.needs?.includes("one_session")) return sendEach(files, task);
     if (error?.status === 422 && !task) {
       const choice = ({ name, title }) => button(title, () => send(files, name));
       fill(choices, "If it is a recording, it is for:", about.tasks.map(choice));
     }
+  }
+
+  /** Those that are refused are named, and the others are kept. */
+  function sendEach(files, task) {
+    return status.attempt("Sending…", async () => {
+      const refusals = [];
+      for (const file of files) {
+        await upload([file], task, about.upload_bytes, status).catch((error) => refusals.push(`${file.name}: ${error.message}`));
+      }
+      if (refusals.length) throw new Error(`Kept ${files.length - refusals.length} of ${files.length}. ${refusals.join(" ")}`);
+      if (!signal.aborted) location.hash = "#/history";
+    }, place);
   }
 
   picker.onchange = () => {
@@ -68,9 +81,10 @@ function upload(files, task, mostBytes, status) {
   const form = new FormData();
   files.forEach((file) => form.append("file", file));
   if (task) form.set("task", task);
+  form.set("one_session", true);
   // The coach's day, which a container's clock may not share.
   const now = new Date();
-  form.set("date", new Date(now - now.getTimezoneOffset() * 6e4).toISOString().slice(0, 10));
+  form.set("today", new Date(now - now.getTimezoneOffset() * 6e4).toISOString().slice(0, 10));
   const onProgress = (share) =>
     status.say(share < 1 ? `Sending… ${Math.round(100 * share)}%` : "Analysing…");
   return call("POST", "/api/recordings", form, { onProgress });

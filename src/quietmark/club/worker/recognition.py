@@ -13,7 +13,7 @@ from quietmark.errors import Refusal
 _TABLE_KINDS = ("table", "impacts")
 
 
-def identify(files: Sequence[Path], task: str | None) -> Identity:
+def identify(files: Sequence[Path], task: str | None, one_session: bool = False) -> Identity:
     facts: dict[Path, dict[str, Any]] = {}
     refusals = []
     for file in files:
@@ -22,9 +22,18 @@ def identify(files: Sequence[Path], task: str | None) -> Identity:
         except Refusal as refusal:
             refusals.append(refusal)
     recordings = [each for each in facts.values() if sports_for(each["kind"])]
+    # Beside a recording, a table belongs to it.
+    signals = [each for each in recordings if each["kind"] not in _TABLE_KINDS]
+    are_tables_alone = len(recordings) == len(files) and not signals
+    recordings = recordings if are_tables_alone else signals
     if task is None and not recordings:
         raise refusals[0] if refusals else _no_recording(files[0], facts[files[0]]["kind"])
     task = task or _only_task(recordings)
+    is_each_whole = all(map(sport_named(task).club.is_whole_session, recordings))
+    if one_session and len(recordings) == len(files) > 1 and is_each_whole:
+        raise Refusal("Each file is a session of its own. Send them one by one.", ["one_session"])
+    if are_tables_alone:
+        return Identity(task, as_json(recordings[0]), {})
 
     tables: dict[str, Path] = {}
     for file, each in facts.items():
