@@ -6,17 +6,22 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pydantic import Field, PositiveInt
 
 from quietmark.core.recording import Draft
-from quietmark.quiet_eye.measuring.shot_table import LABELS
+from quietmark.core.settings import Strict
 from quietmark.quiet_eye.simulation import physiology
 from quietmark.quiet_eye.simulation.physiology import Rng, log_uniform
-from quietmark.quiet_eye.training.settings import SimulateSettings
 from quietmark.readers.signals import EogRecording
 from quietmark.readers.tables.table import write_table
 
 RATE_HZ = 200.0
 MONTAGES = (("heog",), ("veog",), ("heog", "veog"))
+
+
+class SimulateSettings(Strict):
+    archers: int = Field(ge=3)
+    arrows: PositiveInt
 
 
 @dataclass
@@ -179,4 +184,4 @@ def simulate(scratch: Path, settings: SimulateSettings, seed: int) -> Iterator[t
         athlete = f"archer-{number + 1:02d}"
         path = scratch / f"{athlete}.csv"
         write_recording(path, recording)
-        yield athlete, Draft("eog", "", [path], simulated=True, labels={LABELS: shots})
+        yield athlete, Draft("eog", "", [path], simulated=True, labels={"shots": shots})
