@@ -1,4 +1,4 @@
-"""Shots on real data: SCATT air-rifle match shots, and IMU files that hold no shot."""
+"""Shots on real data: SCATT air-rifle match shots, and IMU files with and without shots."""
 
 import tempfile
 from pathlib import Path
@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.real import shot_causes, shot_detection
 from quietmark import api
 from quietmark.core.examples import Examples
+from quietmark.core.model import Model
 from quietmark.core.task import Context
 from quietmark.errors import Refusal
 from quietmark.lab.job import Job
@@ -80,6 +82,10 @@ def score(data: Path, inbox: Path, workspace: Path) -> dict:
             "data": "real",
             "five_folds_by_shooter": _cross_validate(job, validator, examples),
             "champion_on_test_shooters": _champion(job, validator, examples, inbox),
+            "causes_without_a_model": _causes(examples, inbox),
+            "default_model_on_real_traces": _transfer(job, validator, examples),
+            "dry_fire": shot_detection.dry_fire(data),
+            "blaster": shot_detection.blaster(data),
             "shots_found_in_shot_free_files": shots_in_shot_free_files(data),
         }
 
@@ -92,6 +98,22 @@ def shots_in_shot_free_files(data: Path) -> dict[str, int | str]:
             return f"refused: {refusal}"
 
     return {label: count(names) for label, names in SHOT_FREE.items()}
+
+
+def _causes(examples: Examples, inbox: Path) -> dict:
+    sessions = shot_causes.session_rows(inbox)
+    is_test = sessions["shooter"].isin(examples.index.query("side == 'test'")["athlete"])
+    return {
+        "training_shooters": shot_causes.summary(sessions[~is_test]),
+        "test_shooters": shot_causes.summary(sessions[is_test]),
+    }
+
+
+def _transfer(job: Job, validator: CachedCrossValidator, examples: Examples) -> dict:
+    """The simulated pistol's champion, past its own objection. Features are in good radii."""
+    predicted = TASK.predict(Model(job.workspace.champions / "shot-pistol"), examples)
+    table = pd.concat([examples.index.reset_index(drop=True), predicted], axis=1)
+    return _scores(validator, table.assign(group=table["athlete"]))
 
 
 def _cross_validate(job: Job, validator: CachedCrossValidator, examples: Examples) -> dict:

@@ -79,7 +79,7 @@ def test_a_simulated_series_gets_all_feedback(series, models, write):
         assert shot.score_interval[0] <= shot.expected_score <= shot.score_interval[1]
     assert json.loads(answer.model_dump_json())["series"][0]["group"]["impacts"] == 4
     assert len(answer.rows()) == 5
-    assert answer.report().count("<img") == 2
+    assert answer.report().count("<img") == 1
 
 
 def test_impacts_that_cannot_be_paired_still_make_a_group(series, write):

@@ -105,7 +105,7 @@ def test_scores_must_fit_the_discipline(series, write, impacts, discipline, fitt
         shots(file, targets=targets, discipline=discipline, distance_m=10)
 
 
-def test_real_air_gun_targets_fit_their_own_discipline_alone(series, write, real_data):
+def test_real_air_gun_targets_fit_their_own_rings_alone(series, write, real_data):
     file = write("imu.csv", series(shots=60, rate_hz=100)[0])
     exports = list((real_data / "formats/targetscan").glob("*.csv"))
     assert exports
@@ -114,7 +114,7 @@ def test_real_air_gun_targets_fit_their_own_discipline_alone(series, write, real
         assert shots(file, targets=targets, discipline=own).series[0].mean_score == pytest.approx(
             read_impacts(targets).score.mean(), abs=0.005
         )
-        with pytest.raises(Refusal, match=f"They fit {own}:"):
+        with pytest.raises(Refusal, match=f"They fit {own}( or rifle-50m)?:"):
             shots(file, targets=targets, distance_m=10)
 
 
@@ -128,12 +128,16 @@ def test_a_score_that_a_jury_entered_counts(series, write):
     assert (answer.series[0].mean_score, answer.series[0].group.impacts) == (9.4, 4)
 
 
-def test_a_knock_while_a_real_gun_is_picked_up_refuses_nothing(write, real_data):
+def test_a_real_gun_on_the_move_refuses_nothing_and_has_no_hold(write, real_data):
     counts = pd.read_csv(real_data / "shot/blaster/raw.csv")
     table = {"time_s": counts.index / 1600}
     table |= {f"gyro_{x}_dps": counts[f"gyro_{x}"] / 16.4 for x in "xyz"}
     table |= {f"acc_{x}_g": counts[f"accel_{x}"] / 2048 for x in "xyz"}
-    assert "shocks at 2.94 s" in shots(write("imu.csv", table)).series[0].remarks[0]
+    assert "No shot was found" in shots(write("imu.csv", table)).series[0].remarks[0]
+    fired = real_data / "shot/blaster/fired.csv"
+    swung = shots(write("imu.csv", table), fired=fired, distance_m=10)
+    assert column(swung, "hold_radius_mm") == [None] * 21
+    assert "21 of 21 shots are not judged. The gun was swinging" in swung.series[0].remarks[0]
 
 
 def test_a_real_scatt_group_is_the_right_way_up(real_data, write):

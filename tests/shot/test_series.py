@@ -6,7 +6,8 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from quietmark.shot.disciplines import load_discipline
-from quietmark.shot.measuring.series import group_of, offset_p_value, trend_of
+from quietmark.shot.measuring.group import group_of, offset_p_value
+from quietmark.shot.measuring.series import trend_of
 from quietmark.shot.training import metrics
 from quietmark.shot.training.model_card import warning_threshold
 

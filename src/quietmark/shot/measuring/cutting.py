@@ -81,6 +81,8 @@ class ShotCutter:
         if not times_s:
             return _NO_TICKS
         time_s, bias_dps = np.array(times_s), np.array([self.bias.at(each) for each in times_s])
+        # With a sample more on each side, by which a spike at either end is told.
+        motion = without_spikes(motion.between(time_s[0] - features.HOLD_S - 0.2, time_s[-1] + 0.2))
         found, holds = _up_to(motion, time_s - 2 * EPSILON_S, bias_dps, SETTLED_S)
         if holds is None or not (is_raised := self._is_raised(holds, time_s[found])).any():
             return _NO_TICKS
@@ -100,7 +102,7 @@ class ShotCutter:
         warned_s = fired_s - REACTION_S
         bias_dps = self.bias.at(warned_s)
         since_s = max(fired_s - HISTORY_S, min(self._last_fired_s, fired_s - BEFORE_S - 0.1))
-        raw, motion = motion, without_spikes(motion.between(since_s - 0.1, fired_s + AFTER_S))
+        motion = without_spikes(motion.between(since_s - 0.1, fired_s + AFTER_S))
         if fault := fault_in(motion.between(fired_s - 1, fired_s - 0.02), self.discipline):
             return self._unheld(motion, fired_s, fault)
         window = cut_window(motion, fired_s - BEFORE_S, fired_s, fired_s + AFTER_S, bias_dps)
@@ -111,7 +113,7 @@ class ShotCutter:
 
         last_tick = tick_at(warned_s)
         ticks = range(last_tick - HOLD_TICKS + 1, last_tick + 1) if with_ticks else ()
-        aimed = self.aiming(raw, ticks)  # as a stream saw them
+        aimed = self.aiming(motion, ticks)
 
         end_s = np.array([warned_s - 2 * EPSILON_S, last_clean_s(fired_s, motion.sensor)])
         found, holds = _up_to(motion, end_s, np.array([bias_dps] * 2), features.SHORTEST_S)

@@ -236,7 +236,10 @@ def _outlier_exhibits(
         axes.plot(*place, ".", color=colour, markersize=3, label=label, rasterized=True)
     axes.axvline(2 * discipline.good_deg, color=INK, linewidth=0.8)
     axes.axhline(limit_deg, color=INK, linewidth=0.8)
-    axes.axhline(discipline.movement_deg, color=GREY, linestyle=":", label="the discipline's limit")
+    used = "each shooter's own"
+    if (own_deg := discipline.movement_deg) is not None:
+        axes.axhline(own_deg, color=GREY, linestyle=":", label="the discipline's limit")
+        used = f"the discipline's {own_deg:g}"
     axes.set(xscale="log", yscale="log", xlabel="shot angle (deg)", ylabel="StdAx (deg)")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:g}")
@@ -244,7 +247,7 @@ def _outlier_exhibits(
     axes.legend(markerscale=3)
     caption = (
         f"The paper's outlier rules. The 5% rule puts the movement limit at {limit_deg:.3g} "
-        f"degrees on these shots; feedback uses the discipline's {discipline.movement_deg:g}."
+        f"degrees on these shots; feedback uses {used}."
     )
     return [Exhibit("paper-outliers", caption, figure)]
 

@@ -18,6 +18,8 @@ RATE_HZ = 250
 DISTANCES_M = (6.0, 10.0, 15.0)
 # From the shoulder to the sensor, over the acceleration of gravity.
 _ARM_S2 = 0.5 / 9.81
+# Some gyroscopes give lone false samples, as one of the real dry-fire recordings does.
+_SHARE_WITH_SPIKES, _SPIKES_PER_S, _SPIKE_DPS = 0.2, 0.3, 570.0
 
 
 class SimulateSettings(Strict):
@@ -111,9 +113,18 @@ def simulate_series(
     for knock_s in knocks_s:
         acc_g += _shock_g(rng, time_s - knock_s, rng.uniform(0.5, 4))
 
+    # A generator of their own, so that the shots are the same with and without the troubles.
+    (troubles,) = rng.spawn(1)
+    for shot_s in fired_s[:-1]:
+        acc_g += _handling_g(troubles, time_s - shot_s - troubles.uniform(0.9, 1.2), dry)
+
     gyro_dps = np.diff(angle_deg, axis=0, prepend=angle_deg[:1]) * rate_hz
     gyro_dps += rng.normal(rng.uniform(-0.5, 0.5, 3), rng.uniform(0.04, 0.11), gyro_dps.shape)
     acc_g += rng.normal(rng.normal(0, 0.015, 3), rng.uniform(0.002, 0.006), acc_g.shape)
+    if troubles.random() < _SHARE_WITH_SPIKES:
+        is_calm = np.abs(time_s[:, None] - fired_s - 0.1).min(axis=1) > 0.12
+        is_spike = is_calm & (troubles.random(len(time_s)) < _SPIKES_PER_S / rate_hz)
+        gyro_dps[is_spike, troubles.integers(3)] += _SPIKE_DPS
     samples = np.column_stack([time_s, gyro_dps.clip(-2000, 2000), acc_g.clip(-16, 16)])
     return pd.DataFrame(samples, columns=IMU_COLUMNS), impacts.round({"x_mm": 1, "y_mm": 1})
 
@@ -181,6 +192,20 @@ def _felt_g(angle_deg: np.ndarray, rate_hz: float) -> np.ndarray:
     padded = np.pad(np.radians(angle_deg), ((2 * lag, 0), (0, 0)), mode="edge")
     swing = (padded[2 * lag :] - 2 * padded[lag:-lag] + padded[: -2 * lag]) * (rate_hz / lag) ** 2
     return np.column_stack(gravity_g) + _ARM_S2 * swing[:, ::-1] * [-1, 0, 1]
+
+
+def _handling_g(rng: np.random.Generator, since_s: np.ndarray, dry: bool) -> np.ndarray:
+    """Between shots, often with the gun still level: racking in dry fire, or else loading."""
+    slam_s = rng.uniform(0.25, 0.5)
+    if dry:  # the slide rattles back, and is let go
+        handling_g = _shock_g(rng, since_s - slam_s, rng.uniform(10, 16))
+        is_pulled = (since_s > 0) & (since_s < slam_s)
+        handling_g[is_pulled] += rng.normal(0, rng.uniform(0.04, 0.1), (is_pulled.sum(), 3))
+        return handling_g
+    if rng.random() < 0.2:  # a magazine touches its well, and is driven home
+        touch_g = _shock_g(rng, since_s, rng.uniform(0.6, 1))
+        return touch_g + _shock_g(rng, since_s - slam_s, rng.uniform(10, 16))
+    return np.zeros((len(since_s), 3))
 
 
 def _shock_g(rng: np.random.Generator, since_s: np.ndarray, size_g: float) -> np.ndarray:

@@ -22,6 +22,7 @@ from quietmark.shot.training.examples import (
     labelled_shots,
     mended_labels,
     open_recording,
+    teaching_shots,
     to_draft,
 )
 
@@ -67,19 +68,21 @@ class ShotData(DataPreparation):
 
     def summarise(self, recording: Recording) -> dict[str, float]:
         prepared = open_recording(recording)
-        shots = labelled_shots(prepared, with_ticks=False)
+        teaches = teaching_shots(recording, prepared)
+        shots = labelled_shots(prepared, teaches, with_ticks=False)
         usable = len(shots["time_s"])
         return {
             "examples": usable,
             "signature": signal_signature(np.linalg.norm(prepared.motion.rate_dps, axis=1)),
             "shots": len(prepared.fired_s),
-            "usable_share": usable / len(prepared.fired_s) if len(prepared.fired_s) else 1.0,
+            "usable_share": usable / teaches.sum() if teaches.any() else 1.0,
             "still_axes": (np.ptp(prepared.motion.rate_dps[:, [0, 2]], axis=0) == 0).sum(),
             "median_miss": float(np.median(shots["miss"])) if usable else 0.0,
         }
 
     def preprocess(self, recording: Recording) -> dict[str, np.ndarray]:
-        return labelled_shots(open_recording(recording))
+        prepared = open_recording(recording)
+        return labelled_shots(prepared, teaching_shots(recording, prepared))
 
     def features(
         self, recordings: Mapping[str, Recording], load: Callable[[str], Columns], settings: Any

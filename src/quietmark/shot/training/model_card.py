@@ -9,8 +9,9 @@ import pandas as pd
 from quietmark.core.analysis import training_ranges
 from quietmark.core.task import Context, Fit, columns_of
 from quietmark.core.training.bootstrap import resampled_rows
+from quietmark.shot.disciplines import MODEL_SETTING, built_in_disciplines, known_disciplines
 from quietmark.shot.measuring.cutting import HOLD_TICKS, TICKS_PER_S
-from quietmark.shot.measuring.feedback import WATCHED
+from quietmark.shot.measuring.measurements import WATCHED
 from quietmark.shot.measuring.prediction import INTERVAL_LEVEL, ModelSettings, WarningSettings
 from quietmark.shot.training import metrics
 from quietmark.shot.training.settings import TrainSettings
@@ -58,7 +59,11 @@ def finish(
             "velocity at firing. Where the impacts came from one, the chance at firing and the "
             "expected score partly rebuild that formula; they are not checked against real holes."
         )
-    return model.model_dump(), notes
+    stored = model.model_dump()
+    discipline = known_disciplines().get(context.domain)
+    if discipline and discipline != built_in_disciplines().get(discipline.name):
+        stored[MODEL_SETTING] = discipline.model_dump(mode="json")
+    return stored, notes
 
 
 def warning_threshold(lowest_of_good: np.ndarray, false_alarms: float) -> float:
