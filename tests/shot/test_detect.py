@@ -80,3 +80,23 @@ def test_skill_groups_resemble_the_papers(series):
         impacts = [series(seed, skill, rate_hz=60)[1] for seed in range(25)]
         angles_deg = [2 * PISTOL.to_deg(np.hypot(each.x_mm, each.y_mm)) for each in impacts]
         assert np.mean(angles_deg) == pytest.approx(wanted_deg, rel=0.2)
+
+
+@pytest.mark.parametrize(("name", "least"), [("a", 10), ("b", 9)])
+def test_real_clicks_are_found_and_rackings_are_not(real_data, name, least):
+    folder = real_data / "shot" / "dryfire"
+    true_s = np.loadtxt(folder / f"{name}-fired.csv", skiprows=1)
+    fired_s = [shot.fired_s for shot in api.shots(folder / f"{name}-plain.csv").shots]
+    assert len(fired_s) >= least
+    assert (abs(np.array(fired_s)[:, None] - true_s).min(axis=1) < 0.01).all()
+
+
+def test_a_lone_spike_neither_hides_a_shot_nor_snatches_it(series):
+    table, impacts = series(1, "sport", dry=True)
+    calm = api.shots(table).shots
+    for before_s in (0.06, 0.4):
+        table.loc[((impacts["fired_s"] - before_s) * 250).round(), "gyro_x_dps"] += 570
+    for name in ("fired_s", "trigger_deg", "hold_radius_deg"):
+        assert [getattr(shot, name) for shot in api.shots(table).shots] == pytest.approx(
+            [getattr(shot, name) for shot in calm], abs=0.02
+        )

@@ -59,3 +59,9 @@ def test_a_faulty_file_is_refused_with_its_cause(write, text, cause):
     write(text)
     with pytest.raises(Refusal, match=cause):
         known_disciplines()
+
+
+def test_a_workspace_keeps_its_own_under_a_name_that_is_now_built_in(write):
+    write("rifle-50m: {based_on: air-rifle-10m, distance_m: 50, ring_radii_mm: [9, 18]}")
+    own = load_discipline("rifle-50m")
+    assert (own.ring_radii_mm, own.inner_ten_mm) == ((9, 18), None)

@@ -30,6 +30,8 @@ _ENTERED_BY_HAND, _IGNORED = 1, 2
 _CROSS_SHOT, _ILLEGAL_SHOT = 10, 12
 _TIME_OF_DAY = re.compile(rb" *\d\d?:\d\d:\d\d")
 _DAY_S = 86_400
+# Fewer steps outwards than this happen by chance too often.
+_FEWEST_SORTED, _ROUNDING_MM = 4, 0.05
 # A larger table is a signal, and not worth reading just to find that out.
 _MOST_TABLE_BYTES = 250_000
 
@@ -38,7 +40,8 @@ def read_impacts(path: Path | str) -> pd.DataFrame:
     """A row for each shot: x_mm, y_mm, score, fired_s and shot, NaN where the file has none.
 
     A SIUS export adds clock_s (since midnight), shooter, is_match and is_entered (by a jury).
-    Where the file marks inner tens, inner_ten is 1 or 0.
+    Where the file marks inner tens, inner_ten is 1 or 0. Where the rows are plainly not in the
+    order of firing, is_in_order is there, and false.
     """
     path = Path(path)
     if found := first_sius_row(first_bytes(path)):
@@ -98,11 +101,20 @@ def table_impacts(table: Table) -> pd.DataFrame:
     frame.insert(2, "score", _scores(table) if "score" in table else absent)
     if "sighter" in table:
         frame["is_match"] = table.numbers("sighter") != 1
+    if "scan_number" in table and _is_best_first(frame, table.texts("scan_number")):
+        frame["is_in_order"] = False
     if "inner_ten" in table:
         frame["inner_ten"] = table.numbers("inner_ten")
     elif "score" in table and any(marks := list(map(_is_inner_ten, table.texts("score")))):
         frame["inner_ten"] = np.array(marks, dtype=float)
     return frame
+
+
+def _is_best_first(impacts: pd.DataFrame, scans: list[str]) -> bool:
+    """TargetScan cannot see which hole came first, and lists each card's from the centre out."""
+    radius_mm = pd.Series(np.hypot(impacts["x_mm"], impacts["y_mm"]))
+    steps_mm = radius_mm.groupby(np.array(scans)).diff().dropna()
+    return len(steps_mm) >= _FEWEST_SORTED and bool((steps_mm > -_ROUNDING_MM).all())
 
 
 def _is_inner_ten(cell: str) -> bool:

@@ -160,4 +160,4 @@ def broken_rules(shots: Sequence[Shot]) -> str | None:
         "too much movement": sum(bool(shot.movement_error) for shot in shots),
     }
     found = [f"{counted(count, 'shot')} had {fault}" for fault, count in counts.items() if count]
-    return f"By the discipline's limits, {' and '.join(found)}." if found else None
+    return f"{' and '.join(found)}." if found else None

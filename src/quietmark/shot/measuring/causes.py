@@ -14,8 +14,9 @@ from quietmark.shot.disciplines import Discipline
 from quietmark.shot.measuring.remedies import direction_of, remedy_for
 from quietmark.shot.measuring.shot import CAUSES, Cause, Impact, Shot
 
-# A shot is poor when it lands this many times as far out as the shooter's do on average.
-POOR_OVER_USUAL = 1.25
+# A shot is poor when it lands this many times as far out as the shooter's do on average. An
+# estimate from motion has the lower limit, as it shows only a part of each miss.
+POOR_IMPACT, POOR_LANDING = 1.4, 1.25
 # No shot within this share of a good shot's radius is poor, whoever fired it.
 _NEVER_POOR = 0.5
 FEWEST_FOR_STANDARD = 5
@@ -72,7 +73,8 @@ def with_cause(
     shares = _shares(miss_deg, offset, release) if landing else None
     poor = cause = direction = None
     if usual_deg is not None:
-        limit_deg = max(POOR_OVER_USUAL * usual_deg, _NEVER_POOR * discipline.good_deg)
+        over_usual = POOR_IMPACT if impact else POOR_LANDING
+        limit_deg = max(over_usual * usual_deg, _NEVER_POOR * discipline.good_deg)
         poor = miss_deg > limit_deg and lost != 0
     if poor:
         cause = max(shares, key=shares.__getitem__) if shares else None

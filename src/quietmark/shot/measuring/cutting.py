@@ -32,7 +32,7 @@ HOLD_TICKS = 50
 # How far back from a shot anything here reads, and so the longest aiming time that can be told.
 HISTORY_S = 30.0
 # A gun is aiming once it points this near to where it will fire.
-RAISED_WITHIN_DEG = 3.0
+RAISED_WITHIN_DEG = 5.0
 # A barrel that is this far from its mean place over the last second is on no target.
 WIDEST_HOLD_DEG = 2.0
 NO_HOLD = "The gun was swinging before this shot, so it is no precision hold and is not measured."
@@ -149,7 +149,7 @@ def _is_swinging(window: Window, fired_s: float) -> bool:
 
 def _aiming_s(approach: Window, fired_s: float, last_fired_s: float) -> float | None:
     """Since the gun came up, the trace began, or the shot before; None if longer than is read."""
-    time_s = approach.motion.between(last_fired_s, fired_s - RECOIL_GUARD_S).time_s
+    time_s = approach.motion.between(last_fired_s, fired_s - REACTION_S).time_s  # before any snatch
     if not len(time_s):
         return None
     places = approach.points_deg(time_s)

@@ -38,6 +38,8 @@ def match_impacts(
     for column in ("fired_s", "clock_s"):
         if column in impacts and impacts[column].notna().any():
             return _by_time(fired_s, impacts[column].to_numpy(float), column == "fired_s", is_match)
+    if "is_in_order" in impacts:
+        return _nothing(fired_s, f"the file lists each card's holes from the best. {_BY_TIME}")
     numbers = impacts["shot"].to_numpy(float)
     of_all = _by_count(fired_s, numbers)
     if not of_all.failed or is_match is None or is_match.all() or not is_match.any():

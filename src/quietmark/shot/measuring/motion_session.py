@@ -38,6 +38,7 @@ def motion_session(prepared: Prepared, coach: Coach, remarks: Sequence[str]) -> 
         card=card,
         remarks=[*_unjudged(shots), *remarks],
         other_shocks_s=prepared.other_shocks_s,
+        is_card_in_order="is_in_order" not in prepared.impacts,
     )
 
 

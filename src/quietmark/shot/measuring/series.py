@@ -82,7 +82,7 @@ def summarise(session: Session) -> Series:
         mean_score=round(sheet.total / sheet.shots, 2) if sheet else None,
         group=group_of(places_mm, is_snatched),
         hold_radius_trend=trend_of([shot.hold_radius_deg for shot in counted]),
-        score_trend=trend_of([impact.score for impact in impacts]),
+        score_trend=trend_of([each.score for each in impacts if session.is_card_in_order]),
         other_shocks_s=[round(time_s, 6) for time_s in session.other_shocks_s],
         remarks=list(session.remarks),
     )

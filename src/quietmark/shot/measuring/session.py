@@ -27,6 +27,7 @@ class Session:
     card: Sequence[Impact | None]
     remarks: Sequence[str]
     other_shocks_s: Sequence[float] = ()
+    is_card_in_order: bool = True  # that of firing; if not, it shows no trend
 
     @property
     def counted(self) -> Sequence[Shot]:

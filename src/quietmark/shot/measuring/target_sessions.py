@@ -17,7 +17,8 @@ from quietmark.shot.measuring.shot import Shot
 from quietmark.shot.options import Options
 
 _NO_MOTION = "A target's file shows no motion."
-_NO_CAUSES = "For the cause of each poor shot, give this file together with a sensor's recording."
+_BEST_FIRST = "The file lists each card's holes from the best, and not in the order of firing."
+_NO_CAUSES = "The cause of a poor shot takes a sensor's recording as well."
 
 
 def target_sessions(path: Path, options: Options, known: Mapping[str, Discipline]) -> list[Session]:
@@ -90,6 +91,7 @@ def _session(
             times_s, times_s.diff(), rows["is_match"], impacts, strict=True
         )
     ]
+    is_in_order = "is_in_order" not in rows
     card = [shot.impact for shot in shots if not shot.sighter] or impacts
     return Session(
         files=[path],
@@ -100,7 +102,8 @@ def _session(
         shots=judged_by_impacts(shots, card, discipline, first),
         traces=[None] * len(shots),
         card=card,
-        remarks=remarks,
+        remarks=remarks if is_in_order else [_BEST_FIRST, *remarks],
+        is_card_in_order=is_in_order,
     )
 
 

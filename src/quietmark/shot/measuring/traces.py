@@ -11,6 +11,8 @@ from quietmark.shot.measuring.landing import carried_on
 from quietmark.shot.measuring.shot import Shot
 
 LONGEST_S = 5.0
+# After the shot an IMU is followed until it is this many times as far out as it was before.
+_FOLLOWED_OVER_HOLD = 2.0
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,8 @@ def trace_of(
 def _while_aiming(places: np.ndarray, fired: int, hold_deg: float) -> tuple[np.ndarray, int]:
     """Without the raising and the recoil, which an optical trainer does not see either."""
     away_deg = np.abs(places)
-    reach_deg = max(hold_deg, away_deg[max(fired - GRID_HZ, 0) : fired + 1].max())
-    off_target = np.flatnonzero(away_deg > reach_deg)
-    first = int(off_target[off_target < fired].max(initial=-1)) + 1
-    end = int(off_target[off_target > fired].min(initial=len(places)))
+    reach_deg = max(2 * hold_deg, away_deg[max(fired - GRID_HZ, 0) : fired + 1].max())
+    first = int(np.flatnonzero(away_deg[:fired] > reach_deg).max(initial=-1)) + 1
+    is_kicked = away_deg[fired:] > _FOLLOWED_OVER_HOLD * away_deg[first : fired + 1].max()
+    end = fired + int(np.flatnonzero(is_kicked).min(initial=len(places)))
     return places[first:end], fired - first

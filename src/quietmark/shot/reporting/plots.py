@@ -23,7 +23,8 @@ def through_the_session(session: Session) -> "Figure | None":
     centred = np.array([shot.landing and shot.landing.score for shot in shots], dtype=float)
     has_scores = bool(np.isfinite([scores, centred, values("expected_score")]).any())
     has_holds = bool(np.isfinite(values("hold_radius_deg")).any())
-    if len(shots) < 2 or not (count := has_scores + has_holds):
+    has_order = session.is_card_in_order or has_holds
+    if len(shots) < 2 or not has_order or not (count := has_scores + has_holds):
         return None
     figure, grid = new_figure(rows=count, height_in=0.4 + 1.9 * count, squeeze=False)
     panels: Any = grid[:, 0]

@@ -82,7 +82,9 @@ def replay_html(session: Session) -> Markup:
         if impact.x_mm is not None and id(impact) not in shown
     ]
     face = _face(session)
-    reach = max([face["least"], *(max(abs(dot["x"]), abs(dot["y"])) for dot in dots)])
+    # A wild sighter must not shrink the match's group.
+    in_match = [dot for dot in dots if dot["look"] != "sighter"] or dots
+    reach = max([face["least"], *(max(abs(dot["x"]), abs(dot["y"])) for dot in in_match)])
     return _render(
         "replay.html",
         data={"unit": session.unit, "rateHz": GRID_HZ, "face": face, "shots": shots}
@@ -110,7 +112,7 @@ def table_html(session: Session, of_measurements: bool = False) -> Markup:
 def _first_to_show(session: Session) -> int:
     """The position of the match's costliest shot that has a trace."""
     ranks = [
-        (trace is not None, not shot.sighter, shot.points_lost or 0)
+        (trace is not None, not shot.sighter, shot.points_lost or bool(shot.poor))
         for shot, trace in zip(session.shots, session.traces, strict=True)
     ]
     return ranks.index(max(ranks))

@@ -70,7 +70,7 @@ def _feedback_text(session: Session) -> list[str]:
 
     def limit(angle_deg: float | None) -> str:
         if angle_deg is None:
-            return f"{OWN_LIMIT_OVER_MEDIAN:g} times as much as this shooter's usually does"
+            return f"{OWN_LIMIT_OVER_MEDIAN:g} times this shooter's usual"
         return f"{session.length(angle_deg)} {session.unit}"
 
     text = [
