@@ -78,7 +78,11 @@ def test_names_and_places_stay_at_the_club(smoke, samples, real_data, tmp_path):
     row = pd.read_csv(tmp_path / "export/shot.csv").query("discipline == 'air-pistol-10m'").iloc[0]
     file, labels = (tmp_path / "export" / row[name] for name in ("file", "labels"))
     again = api.analyse("shot", [file], {}, {"targets": labels, "discipline": row.discipline})
-    assert again.rows() == match["details"]["rows"]
+    # SCATT times the whole aim, and its file keeps only the last five seconds.
+    untimed = [
+        [row | {"aiming s": 0} for row in rows] for rows in (again.rows(), match["details"]["rows"])
+    ]
+    assert untimed[0] == untimed[1]
 
 
 def test_real_clips_keep_their_pictures_and_lose_the_rest(real_data, tmp_path):

@@ -39,7 +39,7 @@ def test_the_command_reads_a_pipe_and_ctrl_c_keeps_the_stream(club, samples):
     with subprocess.Popen(command, env=club.workbench.environment, text=True, **pipes) as process:
         process.stdin.write(samples.imu.files[0].read_text())
         process.stdin.flush()
-        assert any(line.startswith("Series 1: 5 shot(s)") for line in process.stdout)
+        assert any(line.startswith("Series 1: 5 shots.") for line in process.stdout)
         process.send_signal(signal.SIGINT)
         assert process.stdout.read().endswith("Ended, and kept in the history.\n")
         assert process.wait() == 0

@@ -101,7 +101,7 @@ def test_a_stream_gives_the_files_shots_through_swaps_repeats_and_a_reconnect(cl
     expected = offline_shots(club, samples, **options)
     assert len(expected) == 5
     assert live_shots(first.events + second.events) == expected
-    assert second.of_kind("series")[0]["text"].startswith("5 shot(s)")
+    assert second.of_kind("series")[0]["text"].startswith("5 shots.")
     assert first.of_kind("aiming")
     assert wait_for(lambda: club.get(path)["details"])["answer"]["shots"] == expected
 

@@ -88,7 +88,7 @@ def test_shots_with_typed_and_imported_scores_then_the_history(page, club, sampl
     expect(page.get_by_role("alert")).to_contain_text("Give “Distance (m)”")
     page.get_by_label("Distance (m)").first.fill("10")
     press(page, "Save scores")
-    expect(page.locator(".report")).to_contain_text("mean score 8:")
+    expect(page.locator(".report")).to_contain_text("mean score 8.")
     page.get_by_label("The target's file").set_input_files(samples.imu.labels("impacts"))
     expect(page.locator(".report")).to_contain_text("Accuracy")
     assert page.locator(".report img").first.evaluate("image => image.decode().then(() => 1)")
@@ -106,7 +106,7 @@ def test_shots_with_typed_and_imported_scores_then_the_history(page, club, sampl
     page.get_by_role("link", name="History", exact=True).click()
     page.get_by_role("link", name=name).click()
     expect(page.get_by_role("heading", level=1)).to_have_text(name)
-    expect(page.locator(".trend img")).to_have_count(4)
+    expect(page.locator(".trend img")).to_have_count(7)
     assert page.locator("img[src=x]").count() == 0
     page.once("dialog", lambda dialog: dialog.accept())
     press(page, "Delete this athlete")
@@ -125,7 +125,7 @@ def test_an_unknown_table_asks_for_its_columns_and_then_its_discipline(page, clu
     page.get_by_label("Shot 1").fill("9")
     page.get_by_label("Discipline").first.select_option("air-pistol-10m")
     press(page, "Analyse")
-    expect(page.locator(".report")).to_contain_text("5 shot(s), air-pistol-10m")
+    expect(page.locator(".report")).to_contain_text("Air pistol, 10 m: 5 shots")
     expect(page.get_by_role("heading", name="Which discipline is this?")).to_have_count(0)
     expect(page.get_by_label("Shot 1")).to_have_value("9")
 
