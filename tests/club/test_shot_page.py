@@ -89,3 +89,16 @@ def test_a_shot_is_removed_and_one_added_and_typed_scores_stay(page, club, real_
     expect(page.get_by_label("Shot 2", exact=True)).to_have_value("9")
     press(page, "Go back to the shots that were found")
     expect(page.get_by_text("Scores: 0 of 9")).to_be_visible()
+
+
+def test_an_earlier_versions_result_offers_a_new_one(page, club, real_data):
+    kept = club.post("recordings", [real_data / "shot/scatt/files/M55.scatt"])
+    answer = kept["details"]["answer"]
+    for entry in (*answer["shots"], *answer["series"]):
+        for name in ("number", "landing", "advice", "sheet", "other_shocks_s"):
+            entry.pop(name, None)
+    page.route(f"**/api/recordings/{kept['id']}", lambda route: route.fulfill(json=kept))
+    page.goto(f"/#/recording/{kept['id']}")
+    expect(page.get_by_text("Scores: 67 of 67")).to_be_visible()
+    press(page, "Analyse again")
+    expect(page.get_by_text("from an earlier version")).to_be_hidden()

@@ -104,6 +104,11 @@ def test_a_sius_match_alone_has_a_stage_for_each_target(real_data, discipline):
         api.shots(file, shooter="1002", discipline="air-rifle-10m")
 
 
+def test_a_targets_file_among_recordings_is_asked_for_as_such(m01, real_data):
+    with pytest.raises(Refusal, match="Give it with --targets"):
+        api.shots(m01, real_data / "formats/sius/20220913.csv")
+
+
 def test_scores_alone_need_their_discipline():
     scores = pd.DataFrame({"score": [10, 9, 10]})
     with pytest.raises(Refusal) as refused:

@@ -61,8 +61,15 @@ def _add_totals_of_stages(sessions: Sequence[Session], summaries: Sequence[Serie
 
 def _are_targets_alone(files: Sequence[Path], options: Options) -> bool:
     """These options describe a signal, so with any of them the files are taken for one."""
-    is_of_motion = options.fired or options.targets or options.rate_hz or options.columns
-    return not is_of_motion and all(map(holds_impacts, files))
+    if options.fired or options.targets or options.rate_hz or options.columns:
+        return False
+    of_targets = list(filter(holds_impacts, files))
+    if 0 < len(of_targets) < len(files):
+        raise Refusal(
+            f"{of_targets[0].name} is a target's file. Give it with --targets, or by itself.",
+            needs=["targets"],
+        )
+    return bool(of_targets)
 
 
 def _coach_for(prepared: Prepared, options: Options, models: Mapping[str, Model]) -> Coach:

@@ -129,7 +129,8 @@ def _shock(motion: Motion, discipline: Discipline, limits: Limits) -> Shock | No
     seen_s = float(motion.time_s[-1])
     lead_up = without_spikes(motion.between(seen_s - LOOKBACK_S, seen_s))
     hold = lead_up.between(-np.inf, seen_s - SNATCH_S)
-    if len(hold) < 10 or hold.time_s[-1] - hold.time_s[0] < SNATCH_S:
+    has_past = len(motion.between(seen_s - _QUIET_S, seen_s - LOOKBACK_S - SNATCH_S)) > 0
+    if len(hold) < 10 or not has_past:
         return None
     rise = lead_up.between(min(seen_s - RISE_S, lead_up.time_s[-2]), seen_s)
     before = int((_jumps_g(rise.acc_g) >= SMALLEST_JUMP_G).argmax())

@@ -15,7 +15,11 @@ def without_spikes(motion: Motion) -> Motion:
     rate_dps, acc_g = motion.rate_dps, motion.acc_g
     if motion.sensor != "IMU" or len(motion) < 3:
         return motion
-    steps_dps = np.abs(rate_dps[1:] - rate_dps[:-1]).max(axis=1)
+    steps_dps = np.abs(rate_dps[1:] - rate_dps[:-1])
+    if steps_dps.max() <= SMALLEST_SPIKE_DPS:  # nearly always, and ten times a second
+        return motion
+    # Several times faster than `max` on rows of three.
+    steps_dps = np.maximum(np.maximum(steps_dps[:, 0], steps_dps[:, 1]), steps_dps[:, 2])
     at = np.flatnonzero(np.minimum(steps_dps[1:], steps_dps[:-1]) > SMALLEST_SPIKE_DPS) + 1
     if not len(at) or not np.ptp(acc_g, axis=0).any():
         return motion
