@@ -42,7 +42,7 @@ def test_a_match_from_its_sheet_to_a_replay(page, club, real_data):
     expect(page.locator(".player output")).to_have_text("-0.50 s")
     expect(page.locator(".stage .hole")).to_have_count(0)
     press(page, "Play")
-    expect(page.locator(".player output")).to_have_text("+1.00 s")
+    expect(page.locator(".player output")).to_have_text("+0.72 s")  # where the longer trace ends
 
     # The report's own file plays too, under its own policy.
     page.goto(f"/api/recordings/{shown(page, club)['id']}/report")

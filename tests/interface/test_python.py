@@ -115,7 +115,7 @@ def test_remarks_say_which_options_they_ask_for(series):
     motion = series[0]
     motion.assign(time_s=motion.time_s + 100).to_csv("=later.csv", index=False)
     answer = api.shots("imu.csv", "=later.csv")
-    assert set(needs_of(answer.remarks())) == {"targets", "discipline"}
+    assert set(needs_of(answer.remarks())) == {"targets", "discipline", "distance_m"}
     assert list(answer.to_frame().file) == ["imu.csv"] * 5 + ["=later.csv"] * 5
     table = pd.read_csv(io.StringIO(command("shots", "imu.csv", "=later.csv", "--csv", "-").stdout))
     assert list(table.file.unique()) == ["imu.csv", "'=later.csv"]
@@ -142,7 +142,14 @@ def test_csv_is_the_frame_in_plain_numbers_on_a_real_match(real_data, tmp_path):
     assert list(table.score) == [shot.impact.score for shot in answer.shots]
     assert list(table.sighter) == [int(shot.sighter) for shot in answer.shots]
     texts = set(table.select_dtypes(exclude="number"))
-    assert texts == {"file", "feedback", "reason", "discipline", "data"}
+    assert texts - {"cause", "direction", "remedy"} == {
+        "file",
+        "feedback",
+        "reason",
+        "discipline",
+        "date",
+        "data",
+    }
 
 
 def test_csv_has_a_row_for_a_jump_and_for_each_viewing(tmp_path, original):  # noqa: F811

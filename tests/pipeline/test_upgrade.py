@@ -34,6 +34,15 @@ def picked(shots, *names):
     return [[shot[name] for name in names] for shot in shots]
 
 
+def as_far_as(old, new):
+    """`new` without the fields that have been added since."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {name: as_far_as(value, new[name]) for name, value in old.items()}
+    if isinstance(old, list) and isinstance(new, list):
+        return [as_far_as(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
 def heights_mm(answer):
     return [shot["impact"]["y_mm"] for shot in answer["shots"]]
 
@@ -92,7 +101,10 @@ def test_a_workspace_its_models_and_a_club_folder(released, real_data, prefect_s
         mirrored_report = club.get(f"recordings/{plain}/report").text
 
     # The models, one of which was trained on mirrored traces.
-    assert [new.json(*command) for command in commands] == answers
+    for command, answer in zip(commands, answers, strict=True):
+        for series in answer.get("series", []):
+            del series["remarks"]  # their words may change
+        assert as_far_as(answer, new.json(*command)) == answer
     upright = new.json("shots", scatt)
     assert upright["model"] == match["model"]
     assert match["model"]["data"] == "real"

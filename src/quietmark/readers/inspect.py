@@ -40,6 +40,8 @@ UNKNOWN_FACTS: Description = {
     "simulated": False,
 }
 _MOST_MARKERS = 20
+# What the reader of impacts concludes, beyond a file's measurements.
+_MARKS = ("inner_ten", "is_in_order")
 _SLOWEST_EOG_HZ = 20
 
 
@@ -189,7 +191,7 @@ def _gaze(found: GazeRecording) -> Description:
 def _impacts(frame: pd.DataFrame) -> Description:
     found = {
         "kind": "impacts",
-        "channels": list(frame.dropna(axis=1, how="all")),
+        "channels": [name for name in frame.dropna(axis=1, how="all") if name not in _MARKS],
         "shots": len(frame),
     }
     return found | ({"shooters": sorted(set(frame["shooter"]))} if "shooter" in frame else {})
