@@ -11,6 +11,7 @@ from quietmark.core.recording import Draft, Recording
 from quietmark.core.task import Columns
 from quietmark.errors import Refusal
 from quietmark.readers.motion.scatt import is_scatt, read_scatt
+from quietmark.readers.signals import AimTrace
 from quietmark.shot.measuring import features
 from quietmark.shot.measuring.cutting import HOLD_TICKS, cut_shots
 from quietmark.shot.measuring.feedback import Rule
@@ -40,7 +41,9 @@ def to_draft(prepared: Prepared, options: AddOptions) -> Draft:
         raise Refusal(str(prepared.matching.remark))
     rows = prepared.matching.rows
     impacts = prepared.impacts[["x_mm", "y_mm", "score"]].iloc[rows[rows >= 0]]
-    if not prepared.is_match.all():
+    # A SCATT file says its own, and its labels stay equal to those that were stored before.
+    in_file = prepared.recording.is_match if isinstance(prepared.recording, AimTrace) else []
+    if not (prepared.is_match.all() or np.array_equal(in_file, prepared.is_match)):
         impacts = impacts.assign(sighter=(~prepared.is_match[rows >= 0]).astype(int))
     labels = {
         "fired": pd.DataFrame({"fired_s": prepared.fired_s}),
