@@ -1,5 +1,8 @@
 """Holds that are built with their fault in them."""
 
+import json
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -125,6 +128,14 @@ def test_an_imu_gives_landings_aiming_times_and_cant(series):
         table[x], table[z] = np.real(leant), np.imag(leant)
     cants_deg = [[shot.cant_deg for shot in each.shots] for each in (answer, api.shots(table))]
     assert np.diff(cants_deg, axis=0) == pytest.approx(8, abs=0.2)
+
+
+def test_an_imus_replay_leaves_out_the_recoil(series):
+    page = api.shots(series(2, "professional")[0], distance_m=10).report()
+    data = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
+    heights_mm = [np.cumsum(shot["trace"]["up"]) / data["stepsPerUnit"] for shot in data["shots"]]
+    # The muzzle flips by 9 degrees or more, which is 1.6 m.
+    assert all(len(each) > 250 and each.max() < 400 for each in heights_mm)
 
 
 def test_a_stream_says_what_its_file_says(series):

@@ -1,11 +1,14 @@
 """A workspace's own disciplines."""
 
+import dataclasses
+
 import pytest
 
 from quietmark import api
 from quietmark.core import additions
 from quietmark.errors import Refusal
-from quietmark.shot.disciplines import known_disciplines, load_discipline
+from quietmark.shot.disciplines import MODEL_SETTING, Discipline, known_disciplines, load_discipline
+from quietmark.shot.training.task import TASK
 
 JUNIOR = """
 junior-pistol:
@@ -65,3 +68,11 @@ def test_a_workspace_keeps_its_own_under_a_name_that_is_now_built_in(write):
     write("rifle-50m: {based_on: air-rifle-10m, distance_m: 50, ring_radii_mm: [9, 18]}")
     own = load_discipline("rifle-50m")
     assert (own.ring_radii_mm, own.inner_ten_mm) == ((9, 18), None)
+
+
+def test_a_model_keeps_its_workspaces_discipline(write, lab):
+    write("junior: {based_on: pistol, trigger_deg: null}")
+    fit = lab.candidates["impact"].fit(lab.examples, {})
+    context = dataclasses.replace(lab.context, domain="junior")
+    settings, _ = TASK.finish(fit, lab.held_out("impact"), lab.settings, context)
+    assert Discipline.model_validate(settings[MODEL_SETTING]) == load_discipline("junior")

@@ -11,7 +11,7 @@ from quietmark.shot.measuring.landing import carried_on
 from quietmark.shot.measuring.shot import Shot
 
 LONGEST_S = 5.0
-# After the shot an IMU is followed until it is this many times as far out as it was before.
+# An IMU is followed at least until it is this many times as far out as in its last second.
 _FOLLOWED_OVER_HOLD = 2.0
 
 
@@ -58,8 +58,9 @@ def trace_of(
 def _while_aiming(places: np.ndarray, fired: int, hold_deg: float) -> tuple[np.ndarray, int]:
     """Without the raising and the recoil, which an optical trainer does not see either."""
     away_deg = np.abs(places)
-    reach_deg = max(2 * hold_deg, away_deg[max(fired - GRID_HZ, 0) : fired + 1].max())
-    first = int(np.flatnonzero(away_deg[:fired] > reach_deg).max(initial=-1)) + 1
-    is_kicked = away_deg[fired:] > _FOLLOWED_OVER_HOLD * away_deg[first : fired + 1].max()
+    held_deg = away_deg[max(fired - GRID_HZ, 0) : fired + 1].max()
+    is_coming = away_deg[:fired] > max(hold_deg, _FOLLOWED_OVER_HOLD * held_deg)
+    first = int(np.flatnonzero(is_coming).max(initial=-1)) + 1
+    is_kicked = away_deg[fired:] > _FOLLOWED_OVER_HOLD * held_deg
     end = fired + int(np.flatnonzero(is_kicked).min(initial=len(places)))
     return places[first:end], fired - first

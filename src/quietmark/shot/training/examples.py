@@ -42,7 +42,7 @@ def to_draft(prepared: Prepared, options: AddOptions) -> Draft:
     rows = prepared.matching.rows
     impacts = prepared.impacts[["x_mm", "y_mm", "score"]].iloc[rows[rows >= 0]]
     # A SCATT file says its own, and its labels stay equal to those that were stored before.
-    in_file = prepared.recording.is_match if isinstance(prepared.recording, AimTrace) else []
+    in_file = prepared.recording.is_match if isinstance(prepared.recording, AimTrace) else ()
     if not (prepared.is_match.all() or np.array_equal(in_file, prepared.is_match)):
         impacts = impacts.assign(sighter=(~prepared.is_match[rows >= 0]).astype(int))
     labels = {
