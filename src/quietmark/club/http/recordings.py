@@ -24,7 +24,9 @@ router = APIRouter(tags=["Recordings"])
 class Arrival(Strict):
     task: str | None = Field(None, description="Only for a file that does not say what it is.")
     athlete: Name | None = None
-    date: datetime.date | None = Field(None, description="By default, today.")
+    date: datetime.date | None = Field(None, description="By default the file's own, or today.")
+    today: datetime.date | None = Field(None, description="Where the caller's day may differ.")
+    one_session: bool = Field(False, description="Refuse files that are each a session.")
 
 
 class RecordingChange(Strict):
@@ -60,9 +62,7 @@ def add_recording(
         arrival = parse(Arrival, upload.fields)
         if arrival.task is not None:
             sport_named(arrival.task)
-        kept = club.recordings.receive(
-            folder, upload.files, arrival.task, arrival.athlete, arrival.date, waits=waits
-        )
+        kept = club.recordings.receive(folder, upload.files, **arrival.model_dump(), waits=waits)
     if not waits:
         club.backlog.start(kept.id)
         response.status_code = 202

@@ -93,7 +93,7 @@ export async function recordingView({ about, id, signal }) {
     const whole = hasOwnResult ? reportLinks(review) : button("Print", () => print());
     fill(actions, details && [whole, download("Download CSV", `${review.path}/table.csv`)]);
     report.hidden = !details || hasOwnResult;
-    if (!report.hidden) loadReport(report, `${review.path}/report`);
+    if (!report.hidden) loadReport(report, `${review.path}/report`, review.task?.view.onReport);
     settings.hidden = !known.length || !(details || problem);
     const hint = details && asked.length ? ": the result names what would add to it" : "";
     fill(settings, el("summary", `Details of the recording${hint}`), optionsForm(known, review));
