@@ -98,7 +98,8 @@ def printed(python: object, code: str, *arguments: Path) -> list[float]:
 def main(model: Path) -> None:
     data = Path(os.environ.get("QUIETMARK_REAL_DATA", CHECKOUT.parent / "shared/data"))
     if not data.is_dir():
-        return print(f"Left out: {data} is absent. Set QUIETMARK_REAL_DATA.")
+        print(f"Left out: {data} is absent. Set QUIETMARK_REAL_DATA.")
+        return
     KEPT.mkdir(parents=True, exist_ok=True)
     parts, stock = [full_hd(clip_path(data, name)) for name in LANDSCAPE], stock_python()
     pairs = [

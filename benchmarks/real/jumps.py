@@ -16,7 +16,7 @@ from quietmark.goe.measuring.jumps.finding import find_jumps, likely_spans
 from quietmark.goe.simulation.skeletons import replays
 from quietmark.goe.simulation.skeletons.mishaps import with_mishaps
 from quietmark.goe.simulation.skeletons.practice import improvise, record
-from quietmark.goe.training.jump_finder import STANDARD_STEPS
+from quietmark.goe.training.settings import STANDARD_STEPS
 
 QUIET_MINUTES = 60
 

@@ -13,11 +13,11 @@ import pandas as pd
 from benchmarks.real.jumps_scoring import false_jumps, match, replay_row, replay_scores, shares
 from quietmark.core.model import Predictor
 from quietmark.core.task import Fit
+from quietmark.core.training.source_model import SourceModel
 from quietmark.goe.measuring.jumps.finding import find_jumps, likely_spans
 from quietmark.goe.measuring.jumps.jump import Jump
 from quietmark.goe.measuring.skeletons import HIPS, Skeletons
 from quietmark.goe.simulation.skeletons import replays
-from quietmark.lab.training.onnx_export import SourceModel
 
 RATE_HZ, FOLDS = 30, 4
 SLOW_MOTIONS = (1.5, 2, 4, 8)

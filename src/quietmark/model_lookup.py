@@ -7,7 +7,7 @@ from quietmark.core.model import Model
 from quietmark.errors import Refusal
 from quietmark.workspace import Workspace, open_models
 
-_REFERENCE = re.compile(r"[\w.-]+(:\d+|@\w+)")
+_REFERENCE = re.compile(r"[\w.-]+(:\d+|@\w+)|[0-9a-f]{16}")
 
 
 def find_models(task: str, folder: str | Path | None = None) -> dict[str, Model]:
@@ -19,8 +19,8 @@ def find_models(task: str, folder: str | Path | None = None) -> dict[str, Model]
         The task that they are wanted for, such as ``"shot"``.
     folder
         A model folder or a folder of them. In a workspace it may also be a registered version,
-        as ``"NAME:VERSION"`` or ``"NAME@challenger"``. By default they are the champions of the
-        workspace that holds the current folder, and outside a workspace there are none.
+        as ``"NAME:VERSION"``, ``"NAME@challenger"`` or a hash. By default they are the champions
+        of the workspace that holds the current folder, and outside a workspace there are none.
 
     Raises
     ------

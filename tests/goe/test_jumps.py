@@ -19,12 +19,13 @@ from quietmark.goe.measuring.jumps.readings import error_field
 from quietmark.goe.measuring.skeletons import POINTS, Skeletons
 from quietmark.goe.simulation.skeletons import jumping, replays, skating
 from quietmark.goe.simulation.skeletons.practice import perform, record
-from quietmark.goe.training.jump_finder import SMOKE_STEPS, fit_jump_finder
+from quietmark.goe.training.jump_finder import fit_jump_finder
 from quietmark.lab.training.onnx_export import _write_onnx
 
 STEPS = 900  # the fewest with which it tells forwards from backwards
 MEASURES = [name for name in Jump.model_fields if error_field(name) in Jump.model_fields]
-CALLS = ["fall", "hand_down", "two_footed_or_step_out"]
+SMOKE_STEPS = 250
+CALLS = ["fall", "hand_down"]
 
 
 class Exported:

@@ -40,7 +40,7 @@ def context(tmp_path_factory, pose_weights):
 
 @pytest.fixture(scope="module")
 def settings(training):
-    return training.model_copy(update={"contenders": ["edges"], "finder_steps": 200})
+    return training.model_copy(update={"contenders": ["edges"], "finder_steps": 250})
 
 
 def real_examples(real_data, folder, is_graded):

@@ -42,6 +42,7 @@ def test_it_is_registered_and_served_beside_the_others(workbench, club, throws):
     printed = workbench.json("darts", throws)
     assert club.post("darts", [throws]) == printed
     assert workbench.json("darts", throws, "--model", "darts:1") == printed
+    assert workbench.json("darts", throws, "--model", printed["model"]["hash"]) == printed
     assert "darts" in workbench.run("quietmark", "darts", throws, "--model", "darts:9", fails=True)
 
 

@@ -12,7 +12,7 @@ from quietmark.goe.measuring.kept_clip import open_clip
 from quietmark.goe.options import Options
 
 # The reduction that each of a jump's sights fills in, at its least.
-MEASURED = {"fall": "fall", "hand_or_foot": "hand_down", "step_out": "two_footed_or_step_out"}
+MEASURED = {"fall": "fall", "hand_or_foot": "hand_down"}
 # How far outside a flight a moment may lie and still mean it, as the analysis matches notes.
 _SLACK = 0.1
 _SAME_MOMENT_S = 0.01

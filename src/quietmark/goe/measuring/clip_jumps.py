@@ -23,7 +23,7 @@ from quietmark.goe.measuring.jumps.jump import Jump
 from quietmark.goe.measuring.jumps.measuring import measure_jump
 from quietmark.goe.measuring.jumps.network import SLOW_MOTIONS
 from quietmark.goe.measuring.pose.blazepose import NETWORK
-from quietmark.goe.measuring.pose.kept_takes import keep_takes, kept_takes
+from quietmark.goe.measuring.pose.kept_takes import kept_takes
 from quietmark.goe.measuring.pose.tracking import Pointing, look_closely, pointing_at, track
 from quietmark.goe.measuring.scanning import AFTER_S, BEFORE_S
 from quietmark.goe.measuring.skeletons import Skeletons
@@ -72,9 +72,7 @@ def search(
     if model is None or clip.duration_s / (slow_motion or 1) > LONGEST_S:
         return Search(model, clip, slow_motion)
     key = hash_values(model.hash, clip.path.name, len(clip.time_s), slow_motion, pointing)
-    if (takes := kept_takes(key, clip)) is None:
-        takes = _track(model, clip, slow_motion, pointing)
-        keep_takes(key, takes)
+    takes = kept_takes("skeletons", key, clip, lambda: _track(model, clip, slow_motion, pointing))
     return Search(model, clip, slow_motion, takes)
 
 
@@ -170,7 +168,7 @@ def _as_noted(found: Search, note: CoachNote, near: SeenJump | None) -> SeenJump
 
 def _tracked_anew(found: Search, takeoff_s: float, landing_s: float) -> Skeletons | None:
     """Where the finder saw no jump, only some frames were looked at."""
-    if found.model is None:
+    if (model := found.model) is None:
         return None
     air_s = landing_s - takeoff_s
     # An unstated slow motion shows in the marks.
@@ -179,7 +177,14 @@ def _tracked_anew(found: Search, takeoff_s: float, landing_s: float) -> Skeleton
     same_skater = next(
         filter(None, (pointing_at(each, takeoff_s - air_s) for each in before)), None
     )
-    return skeletons_around(found.model, found.clip, takeoff_s, pace, same_skater)
+
+    def follow() -> list[Skeletons]:
+        skeletons = skeletons_around(model, found.clip, takeoff_s, pace, same_skater)
+        tell_progress(1)  # a sign of life, as a coach may have added dozens
+        return [skeletons] if skeletons else []
+
+    key = hash_values(model.hash, takeoff_s, pace, same_skater)
+    return next(iter(kept_takes(f"skeletons-at-{takeoff_s:.0f}", key, found.clip, follow)), None)
 
 
 def _from_marks_alone(found: Search, takeoff_s: float, landing_s: float) -> Jump:

@@ -36,7 +36,6 @@ _NUMBERS = {
 SIGHTS = {
     "fall": "Fall",
     "hand_down": "Hand down",
-    "two_footed_or_step_out": "Two feet or step-out",
 }
 
 

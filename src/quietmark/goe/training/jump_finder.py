@@ -24,7 +24,6 @@ from quietmark.goe.training.jump_finder_examples import (
 Weights = list[np.ndarray]
 Batch = tuple[np.ndarray, np.ndarray]
 
-STANDARD_STEPS, SMOKE_STEPS = 3200, 250
 # The least confidence, at the speed of play that is expected and at any other: for a span to be
 # tracked in full, and for a jump to be reported.
 THRESHOLDS = {

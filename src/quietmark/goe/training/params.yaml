@@ -30,6 +30,6 @@ goe:
       learning_rate: 0.001
       gaze_weight: 0.01
     # For the jump finder, which learns from simulated skeletons.
-    finder_steps: {smoke: 200, standard: 3200, paper: 3200}
+    finder_steps: {smoke: 250, standard: 3200, paper: 3200}
     # Jumps in the leave-one-out run of the paper's Tables 10 to 12; 0 leaves it out.
     paper_jumps: {smoke: 0, standard: 0, paper: 30}

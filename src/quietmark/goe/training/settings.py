@@ -8,6 +8,7 @@ from quietmark.core.settings import Strict
 from quietmark.core.task import ContestSettings
 
 VideoModel = Literal["edges", "resnet18", "gaze-vgg"]
+STANDARD_STEPS = 3200  # of the jump finder
 
 
 class VggSettings(Strict):
@@ -30,4 +31,4 @@ class TrainSettings(ContestSettings):
     contenders: list[VideoModel]
     vgg: VggSettings
     paper_jumps: int = Field(ge=0)
-    finder_steps: int = Field(3200, ge=10)
+    finder_steps: int = Field(STANDARD_STEPS, ge=10)

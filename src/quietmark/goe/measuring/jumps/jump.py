@@ -45,7 +45,6 @@ class Jump(BaseModel):
 
     fall: bool | None = None
     hand_down: bool | None = None
-    two_footed_or_step_out: bool | None = None  # always null: it is for the coach to say
     tilt_deg: float | None = None  # of the body's axis in the air, from the picture's vertical
     tilt_error_deg: float | None = None
     # Tightness in the air, as shares of the body's length from shoulders to ankles.

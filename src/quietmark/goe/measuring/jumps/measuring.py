@@ -18,7 +18,6 @@ from quietmark.goe.measuring.skeletons import Skeletons
 
 # Real seconds on the ice between two jumps of a combination, at most.
 COMBINATION_GAP_S = 1.2
-_FEET_UNCLEAR = "A skeleton does not show whether a low free foot touches the ice."
 _NEED_REAL_TIME = ("air_time_s", "height_m", "rotation_speed_rps", *travel.FIELDS)
 
 
@@ -81,7 +80,6 @@ def _measure(footage: _Footage, marks: Marks, follows: bool, is_followed: bool) 
     revolutions = count_revolutions(body, marks)
     readings: dict[str, Estimate | bool | str] = {
         "revolutions": revolutions,
-        "two_footed_or_step_out": _FEET_UNCLEAR,
         **air_position.measure_air_position(body, marks),
     }
     if objection := verdict.objection or flight.objection or _unseen_end(body, marks):

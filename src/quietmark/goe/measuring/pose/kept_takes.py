@@ -2,7 +2,8 @@
 
 import contextlib
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -13,9 +14,20 @@ from quietmark.readers.skating.video import Clip
 _ARRAYS = ("time_s", "points_px", "visibility", "background")
 
 
-def kept_takes(key: str, clip: Clip) -> list[Skeletons] | None:
-    if (path := kept_file("skeletons.npz")) is None:
-        return None
+def kept_takes(
+    name: str, key: str, clip: Clip, track: Callable[[], list[Skeletons]]
+) -> list[Skeletons]:
+    """Those kept under this name if their key is the same, and otherwise what `track` gives."""
+    path = kept_file(f"{name}.npz")
+    if path is None:
+        return track()
+    if (takes := _read(path, key, clip)) is None:
+        takes = track()
+        _write(path, key, takes)
+    return takes
+
+
+def _read(path: Path, key: str, clip: Clip) -> list[Skeletons] | None:
     with (
         contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
         np.load(path) as kept,
@@ -32,12 +44,11 @@ def kept_takes(key: str, clip: Clip) -> list[Skeletons] | None:
     return None
 
 
-def keep_takes(key: str, takes: Sequence[Skeletons]) -> None:
-    if path := kept_file("skeletons.npz"):
-        arrays = {
-            f"{name}-{number}": getattr(take, name)
-            for number, take in enumerate(takes)
-            for name in _ARRAYS
-        }
-        with contextlib.suppress(OSError):
-            np.savez(path, key=key, takes=len(takes), **arrays)
+def _write(path: Path, key: str, takes: Sequence[Skeletons]) -> None:
+    arrays = {
+        f"{name}-{number}": getattr(take, name)
+        for number, take in enumerate(takes)
+        for name in _ARRAYS
+    }
+    with contextlib.suppress(OSError):
+        np.savez(path, key=key, takes=len(takes), **arrays)
