@@ -85,7 +85,8 @@ tasks:
       vgg: {frames: 4, size_px: 24, focus: 0.5, follow: true}
     train:
       folds: {smoke: 2, standard: 4, paper: 5}
-      # Beside the two baselines. resnet18 downloads 47 MB of weights, and is left out if it cannot.
+      # Beside the two baselines, and `pose` for real clips. resnet18 downloads 47 MB of weights, and
+      # is left out if it cannot.
       contenders:
         smoke: [edges]
         standard: [edges, resnet18, gaze-vgg]
@@ -98,5 +99,7 @@ tasks:
         batch_size: 2
         learning_rate: 0.001
         gaze_weight: 0.01
+      # For the jump finder, which learns from simulated skeletons.
+      finder_steps: {smoke: 250, standard: 3200, paper: 3200}
       # Jumps in the leave-one-out run of the paper's Tables 10 to 12; 0 leaves it out.
       paper_jumps: {smoke: 0, standard: 0, paper: 30}

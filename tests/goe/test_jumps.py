@@ -20,7 +20,7 @@ from quietmark.goe.measuring.skeletons import POINTS, Skeletons
 from quietmark.goe.simulation.skeletons import jumping, replays, skating
 from quietmark.goe.simulation.skeletons.practice import perform, record
 from quietmark.goe.training.jump_finder import fit_jump_finder
-from quietmark.lab.training.onnx_export import _write_onnx
+from quietmark.lab.training.onnx_export import _to_onnx
 
 STEPS = 900  # the fewest with which it tells forwards from backwards
 MEASURES = [name for name in Jump.model_fields if error_field(name) in Jump.model_fields]
@@ -34,8 +34,7 @@ class Exported:
     def __init__(self, networks, settings, folder):
         self.settings, self._networks = json.loads(json.dumps(settings)), {}
         for name, network in networks.items():
-            _write_onnx(network, folder / name)
-            self._networks[name] = Network(folder / name)
+            self._networks[name] = Network(_to_onnx(network, folder / name).SerializeToString())
 
     def run(self, network, *inputs):
         return self._networks[network](*inputs)

@@ -167,7 +167,8 @@ def test_with_no_hub_the_contest_goes_on(training, tmp_path):
     script = (
         "import sys; from quietmark.goe.training import candidates, settings;"
         "given = settings.TrainSettings.model_validate_json(sys.argv[1]);"
-        "chosen = candidates.candidates(given, 0);"
+        "from quietmark.core.task import Context;"
+        "chosen = candidates.candidates(given, Context('2a', 'simulated', 0, None));"
         "print(*[each.name for each in chosen])"
     )
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}

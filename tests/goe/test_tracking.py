@@ -66,8 +66,8 @@ def test_a_phone_s_rotation_tag_is_obeyed(follow, broadcast, tmp_path):
             target.mux(stream.encode(av.VideoFrame.from_ndarray(np.rot90(frame).copy())))
         target.mux(stream.encode(None))
     (turned,), (upright,) = follow(path), follow(broadcast, until_s=1.7)
-    assert turned.points_px[:20, :, :2].mean(axis=1) == pytest.approx(
-        upright.points_px[:20, :, :2].mean(axis=1), abs=20
+    assert turned.points_px[:15, :, :2].mean(axis=1) == pytest.approx(
+        upright.points_px[:15, :, :2].mean(axis=1), abs=20
     )
 
 

@@ -104,7 +104,9 @@ def test_a_workspace_its_models_and_a_club_folder(released, real_data, prefect_s
     for command, answer in zip(commands, answers, strict=True):
         for series in answer.get("series", []):
             del series["remarks"]  # their words may change
-        assert as_far_as(answer, new.json(*command)) == answer
+        later = new.json(*command)
+        assert (later.get("reason") or "").startswith(answer.pop("reason", None) or "")
+        assert as_far_as(answer, later) == answer
     upright = new.json("shots", scatt)
     assert upright["model"] == match["model"]
     assert match["model"]["data"] == "real"

@@ -107,13 +107,13 @@ def _downloaded() -> bytes | None:
 def _converted(weights: Path) -> Any:
     import onnx
 
-    from quietmark.core.training import keras_import  # noqa: F401  (it keeps TensorFlow quiet)
+    from quietmark.core.training.keras_import import without_notices
 
     # isort: split
     import tf2onnx
 
     logging.getLogger("tf2onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"), without_notices():
         whole, _ = tf2onnx.convert.from_tflite(str(weights), opset=_OPSET)
     extractor = onnx.utils.Extractor(onnx.shape_inference.infer_shapes(whole))
     return extractor.extract_model(_INPUTS, _OUTPUTS)

@@ -20,7 +20,7 @@ PRESENT = 0.5
 _TRY_AGAIN, _TOO_FAR = 0.2, 0.55
 _COASTS_S = 0.5  # for so long a lost skater is looked for where they were heading
 _SEARCH_EVERY_S, _SLOWEST_SEARCH_S, _RIVALS_EVERY_S = 0.2, 1.0, 1.0
-_BEST_PLACES, _OTHER_PLACES, _TURNS = 2, 4, 4
+_BEST_PLACES, _MOST_PLACES, _LONG_SEARCHES = 6, 18, 4
 _CENTRAL, _RIVAL_MARGIN = 0.8, 1.5
 # Between two people's clothes, in RGB levels.
 _SAME_CLOTHES, _OTHER_CLOTHES = 45.0, 75.0
@@ -182,15 +182,16 @@ class Follower:
             shift = np.nan_to_num(self.takes[-1][-1].step.shift_px) / frame.px_per_cell
             before = aligned(self._recent[-2].thumbnail, shift)
             moved = np.abs(frame.thumbnail.astype(np.float32) - before)
-        places = likely_places(frame, moved, motion_share, known)
-        best = list(islice(places, _BEST_PLACES))
-        # Lettering and doors would fill the same first places each time, so the rest take turns.
-        skipped = _OTHER_PLACES * (self._fruitless % _TURNS)
-        others = list(islice(places, skipped, skipped + _OTHER_PLACES))
+        places = list(islice(likely_places(frame, moved, motion_share, known), _MOST_PLACES))
+        best, others = places[:_BEST_PLACES], places[_BEST_PLACES:]
         width_px, height_px = frame.picture.clip.width_px, frame.picture.clip.height_px
         whole = Square(width_px / 2, height_px / 2, height_px)  # for someone who fills the picture
-        people = find_people(self._model, frame, [*best, *others, whole], known)
-        self._fruitless = 0 if people else self._fruitless + 1
+        people = find_people(self._model, frame, [*best, whole], known)
+        # Lettering and doors can fill the best places. On an empty rink, a long search is dear.
+        is_due = self._fruitless < _LONG_SEARCHES or self._fruitless % _LONG_SEARCHES == 0
+        if not people and not known and is_due:
+            people = find_people(self._model, frame, others, known)
+        self._fruitless = 0 if people or known else self._fruitless + 1
         return people
 
     def _turn_to(self, pose: Pose) -> None:

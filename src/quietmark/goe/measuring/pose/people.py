@@ -19,6 +19,7 @@ _HEIGHTS = 0.07 * 1.3 ** np.arange(10)  # of the picture's
 _SQUARE_PER_HEIGHT = 1.45
 _TRIES, _PROMISING, _SURE = 4, 0.3, 0.9
 _SMALLEST_PX = 24
+_STRIPS = 32
 
 
 def find_people(
@@ -112,9 +113,11 @@ def likely_places(
         above = _mean_in(sums, x - half, x + half, y - 0.7 * height, y - height / 2)
         score = np.sqrt(legs * (trunk + 0.1)) - 0.9 * beside - 0.25 * (below + above)
         score *= on_ice[(y + height / 2).astype(int).clip(0, rows - 1)] * centrality(x / columns)
-        for at in np.argsort(score, axis=None)[-40:]:
-            row, column = divmod(at, len(x))
-            found.append((score.flat[at] * height**0.4, x[column], y[row, 0], height))
+        # The best of each strip, so that one door or post does not take all the places.
+        for strip in np.array_split(np.arange(len(x)), min(_STRIPS, len(x))):
+            for at in np.argsort(score[:, strip], axis=None)[-2:]:
+                row, column = at // len(strip), strip[at % len(strip)]
+                found.append((score[row, column] * height**0.4, x[column], y[row, 0], height))
 
     scale = frame.px_per_cell
     chosen = [each.square for each in known]
