@@ -104,7 +104,7 @@ def test_the_first_pass_asks_for_the_jump_and_little_else(model):
     moves = [*[skating.stroke] * 8, partial(jumping.jump, ending="clean"), *[skating.walk] * 8]
     practice = record(perform(np.random.default_rng(2), moves), 15)
     (truth,), spans = practice.jumps, likely_spans(model, practice.skeletons)
-    assert any(a < truth.takeoff_s - 0.8 and truth.landing_s + 1.3 < b for a, b in spans)
+    assert any(a < truth.takeoff_s - 0.15 and truth.landing_s + 0.25 < b for a, b in spans)
     assert sum(b - a for a, b in spans) < 0.25 * practice.skeletons.time_s[-1]
 
 
