@@ -20,6 +20,13 @@ def is_alive(process: psutil.Process) -> bool:
     return False
 
 
+def is_pid_alive(pid: int) -> bool:
+    """A killed process keeps its id until it is reaped, which can take seconds."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return is_alive(psutil.Process(pid))
+    return False
+
+
 def end_with(owner_pid: int, end: Callable[[], object] = lambda: os._exit(1)) -> None:
     """Call `end`, from another thread, once that process has gone."""
 

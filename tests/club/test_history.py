@@ -1,7 +1,10 @@
 import shutil
 import sqlite3
+import subprocess
+import sys
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from quietmark.club.history.database import MIGRATIONS, migrate, transaction
@@ -10,6 +13,7 @@ from quietmark.club.history.records import Attachment, Details, Note, Result, Re
 from quietmark.club.history.store import DATABASE_FILE, History
 from quietmark.errors import Refusal
 from tests.club.service import everything_in
+from tests.workbench import wait_for
 
 
 def keep(history, athlete, secret="", inputs=(), facts=None):
@@ -108,3 +112,12 @@ def test_drift_needs_enough_values_and_follows_the_latest(tmp_path):
     for _ in range(10):
         keep(history, None, inputs=[1.5, 1.5, 9])
     assert verdicts() == [False]
+
+
+def test_what_a_killed_service_left_is_swept_before_it_is_reaped(tmp_path):
+    with subprocess.Popen([sys.executable, "-c", ""]) as killed:
+        wait_for(lambda: psutil.Process(killed.pid).status() == psutil.STATUS_ZOMBIE)
+        left = tmp_path / "incoming" / str(killed.pid) / "tmp1"
+        left.mkdir(parents=True)
+        History(tmp_path).sweep()
+    assert not left.exists()

@@ -11,8 +11,6 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from quietmark.club.errors import GONE, DiskFull, Missing
 from quietmark.club.history import rows
 from quietmark.club.history.database import migrate, transaction
@@ -36,6 +34,7 @@ from quietmark.club.history.records import (
 from quietmark.core.athletes import athlete_key
 from quietmark.core.club import Scalar
 from quietmark.errors import Refusal
+from quietmark.processes import is_pid_alive
 
 DATABASE_FILE = "history.sqlite3"
 _ENTRIES = """
@@ -303,7 +302,7 @@ class History:
             left
             for left in self._incoming.parent.glob("*")
             if left.name.isdecimal()
-            and (left == self._incoming or not psutil.pid_exists(int(left.name)))
+            and (left == self._incoming or not is_pid_alive(int(left.name)))
         ]
 
     def _transaction(self, write: bool = False) -> AbstractContextManager[sqlite3.Connection]:
