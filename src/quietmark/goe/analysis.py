@@ -27,7 +27,7 @@ from quietmark.goe.measuring.clip_jumps import (
     search,
 )
 from quietmark.goe.measuring.coach_notes import CoachNote, read_coach_notes
-from quietmark.goe.measuring.flight import UNUSUAL_AIR_S, check_marks, slow_motion_of
+from quietmark.goe.measuring.flight import UNUSUAL_AIR_S, check_marks, stated_slow_motion
 from quietmark.goe.measuring.grades import KINEMATICS, code_of, domain_of, turns_of
 from quietmark.goe.measuring.judging import Declined
 from quietmark.goe.measuring.kept_clip import open_clip
@@ -51,8 +51,8 @@ def run(files: Sequence[Path], options: Options, models: Mapping[str, Model]) ->
     marked = CoachNote(takeoff_s=options.takeoff_s, landing_s=options.landing_s)
     notes = [marked] if marked.times_s else []
     notes += read_coach_notes(options.jumps, clip) if options.jumps else []
-    slow_motion = slow_motion_of(clip, options.slow_motion)
-    stated = slow_motion if options.slow_motion or slow_motion != 1 else None
+    stated = stated_slow_motion(clip, options.slow_motion)
+    slow_motion = stated or 1
     finder = choose_finder(models, model)
     found = search(finder, clip, stated, pointing_of(options.skater_at, clip))
     seen, unmatched = jumps_in(found, notes)

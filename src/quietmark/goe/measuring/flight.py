@@ -59,6 +59,12 @@ def slow_motion_of(clip: Clip, given: float | None) -> float:
     return max(1, round(clip.capture_hz / clip.rate_hz))
 
 
+def stated_slow_motion(clip: Clip, given: float | None) -> float | None:
+    """The same, but None where neither the user nor the camera has said anything."""
+    slow_motion = slow_motion_of(clip, given)
+    return slow_motion if given or slow_motion != 1 else None
+
+
 def check_marks(clip: Clip, takeoff_s: float | None, landing_s: float | None) -> None:
     for name, mark_s in (("take-off", takeoff_s), ("landing", landing_s)):
         if mark_s is not None and not 0 <= mark_s <= clip.duration_s:

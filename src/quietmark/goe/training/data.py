@@ -83,8 +83,8 @@ class GoeData(DataPreparation):
             return {"examples": 0, "signature": signal_signature(x_px), "seen_share": seen_share}
 
         clip, details = read_clip(recording.files[0]), recording.about.details
-        slow_motion = float(details.get("slow_motion", 1))
-        time_s = float(details["takeoff_s"]) + slow_motion * np.array([-0.5, 0.5])
+        takeoff_s, slow_motion = labels.takeoff_and_slow_motion(recording)
+        time_s = takeoff_s + slow_motion * np.array([-0.5, 0.5])
         before, after = read_frames(clip, time_s, scanning.SCAN_PX).astype(float)
         return {
             "examples": 1,

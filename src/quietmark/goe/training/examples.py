@@ -15,6 +15,7 @@ from quietmark.goe.measuring.grades import FINDER_DOMAIN, KINEMATICS
 from quietmark.goe.measuring.picture_sampling import Sampling, boxes_of, moments_s, pictures
 from quietmark.goe.measuring.scanning import Scan, scan_window
 from quietmark.goe.training import skeleton_rows
+from quietmark.goe.training.labels import takeoff_and_slow_motion
 from quietmark.readers.skating.video import Clip, read_clip
 
 
@@ -48,8 +49,8 @@ def build(
 
 def prepare(recording: Recording) -> dict[str, np.ndarray]:
     """The slow look at one clip: the skater's skeletons, and their outline in the square."""
-    clip, details = read_clip(recording.files[0]), recording.about.details
-    timing = float(details["takeoff_s"]), float(details.get("slow_motion", 1))
+    clip = read_clip(recording.files[0])
+    timing = takeoff_and_slow_motion(recording)
     arrays, skeletons = {}, None
     if skeleton_rows.can_follow(recording):
         skeletons = skeleton_rows.follow(recording, clip)
@@ -67,7 +68,7 @@ def _caught_up(recording: Recording, arrays: Columns) -> Columns:
 
 def _timing(recording: Recording, clip: Clip) -> dict[str, float]:
     details = recording.about.details
-    takeoff_s, slow_motion = float(details["takeoff_s"]), float(details.get("slow_motion", 1))
+    takeoff_s, slow_motion = takeoff_and_slow_motion(recording)
     return {
         "time_s": takeoff_s,
         "air_time_s": (float(details.get("landing_s", np.nan)) - takeoff_s) / slow_motion,
@@ -100,7 +101,7 @@ def _graded(
     settings: FeatureSettings,
 ) -> Examples:
     details = recording.about.details
-    takeoff_s, slow_motion = float(details["takeoff_s"]), float(details.get("slow_motion", 1))
+    takeoff_s, slow_motion = takeoff_and_slow_motion(recording)
     # For each seat: whether its viewer is a judge, and their mark. NaN for an empty seat.
     seated = np.full((seats, 2), np.nan, np.float32)
     for seat, (role, viewing) in enumerate(viewings):

@@ -11,7 +11,7 @@ import pandas as pd
 
 from quietmark.core.hashing import content_id
 from quietmark.core.model import Model
-from quietmark.core.recording import Detail, Draft
+from quietmark.core.recording import Detail, Draft, Recording
 from quietmark.errors import Refusal
 from quietmark.gaze.viewings import read_viewings_table
 from quietmark.goe.measuring.flight import (
@@ -53,6 +53,12 @@ def drafts(files: Sequence[Path], options: AddOptions, champions: Champions) -> 
             f"{files[0].name} is not a clip. For a viewer's gaze, add --role judge or skater."
         )
     return [_clip_draft(files[0], options, champions)]
+
+
+def takeoff_and_slow_motion(recording: Recording) -> tuple[float, float]:
+    """Of a stored clip: its take-off on its own clock, and its seconds for each real one."""
+    details = recording.about.details
+    return float(details["takeoff_s"]), float(details.get("slow_motion", 1))
 
 
 def read_marks(path: Path) -> np.ndarray:

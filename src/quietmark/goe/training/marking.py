@@ -6,7 +6,7 @@ from quietmark.core.model import Model
 from quietmark.core.recording import Detail
 from quietmark.errors import Refusal
 from quietmark.goe.measuring.clip_jumps import choose_finder, jumps_in, search
-from quietmark.goe.measuring.flight import slow_motion_of
+from quietmark.goe.measuring.flight import stated_slow_motion
 from quietmark.goe.measuring.pose.tracking import pointing_at, pointing_of
 from quietmark.goe.options import AddOptions
 from quietmark.readers.skating.video import Clip
@@ -22,8 +22,8 @@ def found_marks(
             f"{clip.path.name} has no take-off. {by_hand} Or run dvc repro first, whose champion "
             "can find it."
         )
-    slow_motion = slow_motion_of(clip, options.slow_motion)
-    stated = slow_motion if options.slow_motion or slow_motion != 1 else None
+    stated = stated_slow_motion(clip, options.slow_motion)
+    slow_motion = stated or 1
     found = search(finder, clip, stated, pointing_of(options.skater_at, clip))
     jumps = [each for each in jumps_in(found, [])[0] if not each.jump.in_combination]
     if not jumps:

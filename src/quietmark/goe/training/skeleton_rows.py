@@ -12,6 +12,7 @@ from quietmark.goe.measuring.clip_jumps import skeletons_around
 from quietmark.goe.measuring.pose import blazepose
 from quietmark.goe.measuring.pose.tracking import pointing_of
 from quietmark.goe.measuring.skeletons import POINTS, Skeletons
+from quietmark.goe.training.labels import takeoff_and_slow_motion
 from quietmark.goe.training.pose_weights import pose_network, weights_file
 from quietmark.readers.skating.video import Clip
 
@@ -28,8 +29,7 @@ def can_follow(recording: Recording) -> bool:
 def follow(recording: Recording, clip: Clip) -> Skeletons | None:
     details = recording.about.details
     pointing = pointing_of(str(details["skater_at"]), clip) if "skater_at" in details else None
-    timing = float(details["takeoff_s"]), float(details.get("slow_motion", 1))
-    return skeletons_around(_pose_model(), clip, *timing, pointing)
+    return skeletons_around(_pose_model(), clip, *takeoff_and_slow_motion(recording), pointing)
 
 
 def rows_of(skeletons: Skeletons | None, takeoff_s: float, slow_motion: float) -> np.ndarray:
